@@ -1,0 +1,3 @@
+//! Times oncotune side by side with its peers.
+
+fn main() {}

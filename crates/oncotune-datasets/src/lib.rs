@@ -1,0 +1,1 @@
+//! Simulated cohorts and published counts for trying oncotune.

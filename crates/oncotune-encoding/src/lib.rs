@@ -1,0 +1,1 @@
+//! Reads variant files and clinical tables, and encodes them as matrices.

@@ -1,0 +1,1 @@
+//! Metaheuristic and Bayesian optimizers behind one parallel, resumable search driver.

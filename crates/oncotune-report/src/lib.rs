@@ -1,0 +1,1 @@
+//! SVG plots and a self-contained HTML report of a classifier's evaluation.

@@ -1,0 +1,1 @@
+//! Leak-free folds, pipelines, tuning and evaluation of binary classifiers.

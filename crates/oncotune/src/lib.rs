@@ -1,0 +1,1 @@
+//! Train, tune and honestly evaluate classifiers of cancer variants and patients.

@@ -1,0 +1,1 @@
+//! The papers recreated, and small tools.
