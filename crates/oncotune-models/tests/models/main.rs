@@ -1,0 +1,4 @@
+//! The models through their public interface.
+
+mod logistic;
+mod margins;
