@@ -1,0 +1,52 @@
+//! What the text of one cell means.
+
+/// Ends the message about text where a number belongs.
+pub(crate) const NOT_A_NUMBER: &str =
+    "is not a number; correct it, or name it as a placeholder (the reader's option `missing`)";
+
+/// Whether the text stands for no value in any column.
+pub(crate) fn is_missing(text: &str) -> bool {
+    const SPELLINGS: [&str; 14] =
+        ["", "na", "n/a", "n.a.", "nan", "<na>", "null", "\\n", ".", "?", "nat", "#na", "#n/a", "#n/a n/a"];
+    const SPREADSHEET_ERRORS: [&str; 14] = [
+        "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", "#DATA!", "#NV",
+        "#WERT!", "#VALEUR!", "#N/D", "#N/B",
+    ];
+    match text.as_bytes() {
+        [b'[', .., b']'] => is_gap_phrase(&text[1..text.len() - 1]),
+        [b'#', ..] if SPREADSHEET_ERRORS.contains(&text) => true,
+        b"'--" => true,
+        _ => SPELLINGS.iter().any(|spelling| text.eq_ignore_ascii_case(spelling)),
+    }
+}
+
+/// Whether the text stands for no value among numbers. Among text, `None` or `-` is an answer.
+pub(crate) fn is_missing_number(text: &str) -> bool {
+    is_missing(text) || text.chars().all(|c| "-–—_.?*/".contains(c)) || is_gap_phrase(text)
+}
+
+fn is_gap_phrase(text: &str) -> bool {
+    const PHRASES: &str = "none,nil,na,nd,n.d.,n/d,nk,nr,unk,unknown,missing,no data,not available,\
+        not applicable,not evaluated,not reported,not recorded,not done,not known,not assessed,not performed,\
+        not tested,not measured,not collected,not specified,not stated,not processed,not determined,\
+        unavailable,undetermined,pending,discrepancy,completed,blank,(blank),(null),k.a.";
+    text.starts_with(|c: char| !c.is_ascii_digit())
+        && PHRASES.split(',').any(|phrase| text.eq_ignore_ascii_case(phrase))
+}
+
+/// A finite number written plainly, with a decimal point if any.
+#[inline]
+pub(crate) fn number(text: &str) -> Option<f64> {
+    text.parse().ok().filter(|x: &f64| x.is_finite())
+}
+
+/// As [`number`], with NaN for a placeholder.
+pub(crate) fn number_or_missing(text: &str) -> Option<f64> {
+    number(text).or_else(|| is_missing_number(text).then_some(f64::NAN))
+}
+
+/// Whether these digits would change as a number: `007`, or more of them than an `f64` holds.
+#[inline]
+pub(crate) fn is_code(text: &str) -> bool {
+    (text.len() > 15 || (text.len() > 1 && text.starts_with('0'))) && text.bytes().all(|b| b.is_ascii_digit())
+}

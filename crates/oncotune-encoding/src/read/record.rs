@@ -1,0 +1,120 @@
+//! One row of cells, and how a line of delimited text splits into one.
+
+use std::ops::Range;
+
+use super::Source;
+use crate::{Error, Result, limits};
+
+/// The cells of one row, without their quotes and surrounding spaces.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Record {
+    text: String,
+    cells: Vec<Range<u32>>,
+    line: usize,
+}
+
+impl Record {
+    /// A cell's text, which is empty past the end of the row.
+    #[inline]
+    pub(crate) fn get(&self, column: usize) -> &str {
+        self.cells.get(column).map_or("", |cell| trim(&self.text[cell.start as usize..cell.end as usize]))
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &str> + Clone {
+        (0..self.len()).map(|column| self.get(column))
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.cells.len()
+    }
+
+    /// The line on which the row starts, counting from 1.
+    pub(crate) fn line(&self) -> usize {
+        self.line
+    }
+
+    pub(super) fn is_blank(&self) -> bool {
+        self.iter().all(str::is_empty)
+    }
+
+    pub(super) fn reset(&mut self, line: usize) {
+        self.text.clear();
+        self.cells.clear();
+        self.line = line;
+    }
+
+    /// Reads the next row in place of this one, and says whether there was one.
+    pub(super) fn read(&mut self, source: &mut Source, separator: u8) -> Result<bool> {
+        self.reset(source.line() + 1);
+        let Some(line) = source.next_line()? else { return Ok(false) };
+        let mut open = self.split(line, separator, false);
+        while open && self.text.len() <= limits::LINE_BYTES {
+            let Some(line) = source.next_line()? else { break };
+            self.text.push('\n');
+            open = self.split(line, separator, true);
+        }
+        let problem = if open {
+            "a cell opens with a quote that is never closed; close or remove it".to_owned()
+        } else if self.len() > limits::COLUMNS {
+            format!("the line has more than the limit of {} columns", limits::COLUMNS)
+        } else {
+            return Ok(true);
+        };
+        Err(Error::line(source.name(), self.line, problem))
+    }
+
+    /// Adds a line's cells, and says whether the last is still inside its quotes.
+    pub(super) fn split(&mut self, line: &str, separator: u8, open: bool) -> bool {
+        if open || memchr::memchr(b'"', line.as_bytes()).is_some() {
+            return self.split_quoted(line, separator, open);
+        }
+        self.text.push_str(line);
+        let mut start = 0;
+        for end in memchr::memchr_iter(separator, line.as_bytes()).take(limits::COLUMNS) {
+            self.cells.push(start..end as u32);
+            start = end as u32 + 1;
+        }
+        self.cells.push(start..line.len() as u32);
+        false
+    }
+
+    fn split_quoted(&mut self, mut rest: &str, separator: u8, mut open: bool) -> bool {
+        while self.len() <= limits::COLUMNS {
+            if !open && let Some(inside) = rest.trim_start_matches(' ').strip_prefix('"') {
+                (rest, open) = (inside, true);
+            }
+            while open {
+                let quote = rest.bytes().position(|byte| byte == b'"');
+                self.text.push_str(&rest[..quote.unwrap_or(rest.len())]);
+                let Some(quote) = quote else { return true };
+                rest = &rest[quote + 1..];
+                open = rest.starts_with('"');
+                if open {
+                    self.text.push('"');
+                    rest = &rest[1..];
+                }
+            }
+            let end = rest.bytes().position(|byte| byte == separator);
+            self.push(&rest[..end.unwrap_or(rest.len())]);
+            let Some(end) = end else { break };
+            rest = &rest[end + 1..];
+        }
+        false
+    }
+
+    /// Ends a cell with this text.
+    pub(super) fn push(&mut self, text: &str) {
+        self.text.push_str(text);
+        self.cells.push(self.cells.last().map_or(0, |cell| cell.end)..self.text.len() as u32);
+    }
+}
+
+#[inline]
+fn trim(text: &str) -> &str {
+    match text.as_bytes() {
+        [first, .., last] if first.is_ascii_graphic() && last.is_ascii_graphic() => text,
+        _ => {
+            text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}'))
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! Named columns of numbers or text, with missing cells. Every reader ends here.
+//!
+//! ```
+//! use oncotune_encoding::{Column, Table};
+//!
+//! let table = Table::new([
+//!     Column::numbers("age", [52.0, f64::NAN, 60.0]),
+//!     Column::text("chemo", ["None", "Taxane", ""]),
+//! ])?;
+//! let last_two = table.select(&[1, 2]);
+//! assert_eq!(last_two.column("age")?.to_numbers()?[1], 60.0);
+//! assert_eq!(last_two.column("chemo")?.get(1), None);
+//! # Ok::<(), oncotune_encoding::Error>(())
+//! ```
+
+mod column;
+mod combine;
+pub(crate) mod dictionary;
+mod origin;
+
+use std::{path::Path, sync::Arc};
+
+pub use column::{Column, Values};
+pub(crate) use origin::Origin;
+
+use crate::{Error, Place, ReadOptions, Result, error::count};
+
+/// Named columns of equal length. A clone shares the cells.
+#[derive(Clone, Debug, Default)]
+pub struct Table {
+    columns: Vec<Column>,
+    rows: usize,
+    notes: Arc<Vec<String>>,
+}
+
+impl Table {
+    /// A table of these columns, which must be equally long.
+    ///
+    /// Two columns may share a name, as they do in some exports; asking for that name is then an error.
+    pub fn new(columns: impl IntoIterator<Item = Column>) -> Result<Self> {
+        let columns: Vec<Column> = columns.into_iter().collect();
+        let table = Self { rows: columns.first().map_or(0, Column::len), columns, notes: Arc::default() };
+        table.columns.iter().try_for_each(|column| table.check_length(column))?;
+        Ok(table)
+    }
+
+    /// Reads delimited text, gzipped or not, or a workbook. [`ReadOptions`] settles what a file leaves open.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        ReadOptions::new().read(path)
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// The columns, in order.
+    pub fn columns(&self) -> &[Column] {
+        &self.columns
+    }
+
+    /// The columns' names, in order.
+    pub fn names(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        self.columns.iter().map(Column::name)
+    }
+
+    /// Whether a column has exactly this name.
+    pub fn has(&self, name: &str) -> bool {
+        self.names().any(|other| other == name)
+    }
+
+    /// The column of exactly this name; an error if there is none, or more than one.
+    pub fn column(&self, name: &str) -> Result<&Column> {
+        let mut found = self.columns.iter().filter(|column| column.name() == name);
+        match (found.next(), found.next()) {
+            (Some(column), None) => Ok(column),
+            (Some(_), Some(_)) => Err(Error::column(name, "appears more than once; rename or remove one")),
+            (None, _) => {
+                Err(Error::NoColumn { name: name.into(), available: self.names().map(Into::into).collect() })
+            }
+        }
+    }
+
+    /// Adds a column at the end, or in place of those that have its name.
+    pub fn with_column(mut self, column: Column) -> Result<Self> {
+        if self.columns.is_empty() && self.rows == 0 {
+            self.rows = column.len();
+        }
+        self.check_length(&column)?;
+        let position = self.names().position(|name| name == column.name()).unwrap_or(self.columns.len());
+        self.columns.retain(|other| other.name() != column.name());
+        self.columns.insert(position, column);
+        Ok(self)
+    }
+
+    /// The table without these columns. A name that it lacks is an error, since a misspelt
+    /// name would leave a column in that was meant to go.
+    pub fn without(&self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
+        let mut rest = self.clone();
+        for name in names {
+            let name = name.as_ref();
+            if !self.has(name) {
+                self.column(name)?;
+            }
+            rest.columns.retain(|column| column.name() != name);
+        }
+        Ok(rest)
+    }
+
+    /// Only these columns, in this order.
+    pub fn only(&self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
+        let columns = names.into_iter().map(|name| self.column(name.as_ref()).cloned());
+        Ok(Self { columns: columns.collect::<Result<_>>()?, rows: self.rows, notes: self.notes.clone() })
+    }
+
+    /// These rows, in this order; a row may be repeated.
+    ///
+    /// # Panics
+    /// If a row is out of range.
+    pub fn select(&self, rows: &[usize]) -> Self {
+        Self { columns: column::gather(&self.columns, rows), rows: rows.len(), notes: self.notes.clone() }
+    }
+
+    /// The file and line that a row came from, for messages.
+    pub fn place(&self, row: usize) -> Place {
+        self.columns.iter().find_map(|column| column.origin()?.place(row)).unwrap_or(Place::Row(row))
+    }
+
+    /// What was skipped, assumed or left missing on the way to this table, a sentence each.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// Adds to the [notes](Self::notes).
+    pub fn with_notes(mut self, notes: impl IntoIterator<Item = String>) -> Self {
+        Arc::make_mut(&mut self.notes).extend(notes);
+        self
+    }
+
+    /// Records the line of `file` that each row came from.
+    pub(crate) fn with_lines(mut self, file: &str, lines: impl IntoIterator<Item = usize>) -> Self {
+        let origin = Arc::new(Origin::new(file, lines));
+        self.columns.iter_mut().for_each(|column| column.set_origin(origin.clone()));
+        self
+    }
+
+    fn check_length(&self, column: &Column) -> Result<()> {
+        if column.len() == self.rows {
+            return Ok(());
+        }
+        let problem = format!("has {}, but the table has {}", count(column.len(), "row"), self.rows);
+        Err(Error::column(column.name(), problem))
+    }
+}
