@@ -1,10 +1,14 @@
 //! Reads variant files and clinical tables, and encodes them as matrices.
 
+pub mod cohort;
 mod error;
 pub mod limits;
 pub mod read;
+pub mod recipe;
 pub mod table;
 
+pub use cohort::{Cohort, Outcome, Receptors};
 pub use error::{Error, Place, Result};
 pub use read::{DecimalMark, ReadOptions};
+pub use recipe::{Encoder, Impute, Recipe, Scale};
 pub use table::{Column, Table, Values};

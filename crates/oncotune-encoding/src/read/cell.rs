@@ -50,3 +50,15 @@ pub(crate) fn number_or_missing(text: &str) -> Option<f64> {
 pub(crate) fn is_code(text: &str) -> bool {
     (text.len() > 15 || (text.len() > 1 && text.starts_with('0'))) && text.bytes().all(|b| b.is_ascii_digit())
 }
+
+/// Whether the text is a calendar date in digits, such as `2014-1-13` or `13.01.2014 09:30`.
+pub(crate) fn is_date(text: &str) -> bool {
+    let day = text.split([' ', 'T']).next().unwrap_or_default();
+    let Some(mark) = day.chars().find(|c| "-/.".contains(*c)) else { return false };
+    let digits = |part: &str| if part.bytes().all(|b| b.is_ascii_digit()) { part.len() } else { 0 };
+    let mut parts = day.split(mark).map(digits);
+    matches!(
+        [parts.next(), parts.next(), parts.next(), parts.next()],
+        [Some(4), Some(1 | 2), Some(1 | 2), None] | [Some(1 | 2), Some(1 | 2), Some(2 | 4), None]
+    )
+}

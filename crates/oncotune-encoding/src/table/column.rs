@@ -11,6 +11,8 @@ pub struct Column {
     name: Arc<str>,
     cells: Cells,
     origin: Option<Arc<Origin>>,
+    /// Whether the cells are a part of a column that has values elsewhere, or may have.
+    part: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -40,7 +42,7 @@ impl Column {
     /// A column of numbers, where NaN is missing.
     pub fn numbers(name: impl AsRef<str>, values: impl IntoIterator<Item = f64>) -> Self {
         let cells = Cells::Numbers(Arc::new(values.into_iter().collect()));
-        Self { name: name.as_ref().into(), cells, origin: None }
+        Self { name: name.as_ref().into(), cells, origin: None, part: false }
     }
 
     /// A column of text, where the empty string is missing.
@@ -53,7 +55,7 @@ impl Column {
     /// A column of text from codes into `levels`, which must be distinct and not empty.
     pub(crate) fn coded(name: &str, codes: Vec<u32>, levels: Vec<String>) -> Self {
         let cells = Cells::Text { codes: codes.into(), levels: levels.into() };
-        Self { name: name.into(), cells, origin: None }
+        Self { name: name.into(), cells, origin: None, part: false }
     }
 
     /// The name.
@@ -146,6 +148,22 @@ impl Column {
         Error::Cell { place: self.place(row), column: self.name().into(), value, problem: problem.into() }
     }
 
+    /// Whether no cell has a value, here or in the column that these rows were selected from.
+    pub(crate) fn is_blank(&self) -> bool {
+        !self.part && (0..self.len()).all(|row| self.is_missing(row))
+    }
+
+    pub(crate) fn is_missing(&self, row: usize) -> bool {
+        match self.values() {
+            Values::Numbers(numbers) => numbers[row].is_nan(),
+            Values::Text { codes, .. } => codes[row] == Self::MISSING,
+        }
+    }
+
+    pub(super) fn set_part(&mut self) {
+        self.part = true;
+    }
+
     pub(super) fn origin(&self) -> Option<&Arc<Origin>> {
         self.origin.as_ref()
     }
@@ -189,7 +207,7 @@ pub(super) fn gather<R: Copy + Into<Option<usize>>>(columns: &[Column], rows: &[
             Some((before, after)) if Arc::ptr_eq(before, origin) => after.clone(),
             _ => shared.insert((origin, Arc::new(origin.gather(rows())))).1.clone(),
         });
-        gathered.push(Column { name: column.name.clone(), cells, origin });
+        gathered.push(Column { name: column.name.clone(), cells, origin, part: !column.is_blank() });
     }
     gathered
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Column, Origin, Table, Values, column::gather, dictionary::Dictionary};
+use super::{Column, Kind, Origin, Table, Values, column::gather, dictionary::Dictionary};
 use crate::{
     Error, Result,
     error::{count, list},
@@ -44,6 +44,31 @@ impl Table {
             notes.push(format!("Left out {rows} of the second table whose `{key}` is not in the first."));
         }
         Ok(joined.with_notes(notes))
+    }
+
+    /// The identifier column that this table and `other` both have, to [join](Self::join) them on.
+    ///
+    /// Of several, it is the one that matches the most rows.
+    pub fn shared_key(&self, other: &Table) -> Result<&str> {
+        let shared: Vec<&str> = self.names().filter(|name| other.has(name)).collect();
+        let (mut best, mut failure) = (None, None);
+        for &name in &shared {
+            let (left, right) = (self.column(name)?, other.column(name)?);
+            if left.kind() != Kind::Identifier && right.kind() != Kind::Identifier {
+                continue;
+            }
+            match match_rows(left, right).map(|rows| rows.iter().flatten().count()) {
+                Ok(matched) if best.is_none_or(|(most, _)| matched > most) => best = Some((matched, name)),
+                Ok(_) => {}
+                Err(error) => failure = failure.or(Some(error)),
+            }
+        }
+        best.map(|(_, name)| name).ok_or_else(|| {
+            let common =
+                if shared.is_empty() { "no column".to_owned() } else { format!("only {}", list(shared)) };
+            let problem = format!("must name an identifier that both tables have, but they share {common}");
+            failure.unwrap_or(Error::Parameter { name: "key", problem })
+        })
     }
 
     /// The rows of these tables, one table after another, with columns matched by name.

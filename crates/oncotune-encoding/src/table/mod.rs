@@ -17,11 +17,13 @@ mod column;
 mod combine;
 pub(crate) mod dictionary;
 mod origin;
+mod profile;
 
 use std::{path::Path, sync::Arc};
 
 pub use column::{Column, Values};
 pub(crate) use origin::Origin;
+pub use profile::{Kind, Profile};
 
 use crate::{Error, Place, ReadOptions, Result, error::count};
 
@@ -141,6 +143,12 @@ impl Table {
     pub(crate) fn with_lines(mut self, file: &str, lines: impl IntoIterator<Item = usize>) -> Self {
         let origin = Arc::new(Origin::new(file, lines));
         self.columns.iter_mut().for_each(|column| column.set_origin(origin.clone()));
+        self
+    }
+
+    /// Marks a later batch of a file, in which an empty column is no sign of a wrong file.
+    pub(crate) fn into_part(mut self) -> Self {
+        self.columns.iter_mut().for_each(Column::set_part);
         self
     }
 

@@ -1,0 +1,70 @@
+//! Where a recipe's columns come from.
+
+use serde::{Deserialize, Serialize};
+
+use super::input::Input;
+use crate::{Cohort, Error, Result, Table, table::Kind};
+
+/// A source as declared.
+#[derive(Clone, Debug)]
+pub(super) enum Source {
+    Columns(Vec<String>),
+    AllColumns,
+}
+
+/// A source with what it learned.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Fitted {
+    Columns,
+}
+
+/// What fitting a source gives.
+pub(super) struct Start {
+    pub(super) fitted: Fitted,
+    /// The columns that a table must have from now on.
+    pub(super) inputs: Vec<Input>,
+    /// The training rows' columns for the later steps.
+    pub(super) columns: Table,
+}
+
+impl Source {
+    pub(super) fn fit(&self, cohort: &Cohort) -> Result<Start> {
+        let table = cohort.table();
+        let plain = |columns: Table| Start { fitted: Fitted::Columns, inputs: Input::all(&columns), columns };
+        match self {
+            Self::Columns(names) => {
+                names.iter().try_for_each(|name| check_predictor(cohort, name))?;
+                Ok(plain(table.only(names)?))
+            }
+            Self::AllColumns => Ok(plain(table.only(cohort.predictors())?)),
+        }
+    }
+}
+
+impl Fitted {
+    /// The columns for the later steps, from a table whose inputs have been checked.
+    pub(super) fn apply(&self, table: &Table) -> Result<Table> {
+        match self {
+            Self::Columns => Ok(table.clone()),
+        }
+    }
+
+    /// Whether a column of numbers that this source makes holds codes rather than measurements.
+    pub(super) fn is_code(&self, _name: &str) -> bool {
+        match self {
+            Self::Columns => false,
+        }
+    }
+}
+
+fn check_predictor(cohort: &Cohort, name: &str) -> Result<()> {
+    if cohort.is_label(name) {
+        return Err(Error::column(name, "gives the label, so it cannot be a predictor"));
+    }
+    let column = cohort.table().column(name)?;
+    if column.is_identifier() && column.kind() == Kind::Identifier {
+        return Err(Error::column(name, "identifies patients, samples or rows, so it cannot be a predictor"));
+    }
+    Ok(())
+}

@@ -1,0 +1,201 @@
+//! What a column holds, and whether it can be a predictor.
+
+use std::fmt;
+
+use super::{Column, Table, Values};
+use crate::read::cell;
+
+/// What a column holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Kind {
+    /// Measurements or numeric codes.
+    Number,
+    /// Text that recurs.
+    Category,
+    /// Names or numbers of patients, samples or rows, or free text. Never a predictor.
+    Identifier,
+    /// Calendar dates. Not a predictor unless asked for.
+    Date,
+    /// Measurements with stray text among them, such as `6O`. An error as a predictor.
+    Mixed,
+    /// No values.
+    Empty,
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Number => "number",
+            Self::Category => "category",
+            Self::Identifier => "identifier",
+            Self::Date => "date",
+            Self::Mixed => "numbers and text",
+            Self::Empty => "empty",
+        })
+    }
+}
+
+/// One column at a glance.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Profile {
+    /// The column's name.
+    pub name: String,
+    /// What it holds.
+    pub kind: Kind,
+    /// The share of its cells that are missing, from 0 to 1.
+    pub missing: f64,
+    /// How many different values it has.
+    pub distinct: usize,
+}
+
+impl Table {
+    /// Each column's kind, missing share and number of different values.
+    pub fn profile(&self) -> Vec<Profile> {
+        let profile = |column: &Column| Profile {
+            name: column.name().to_owned(),
+            kind: column.kind(),
+            missing: column.missing() as f64 / column.len().max(1) as f64,
+            distinct: column.distinct(),
+        };
+        self.columns().iter().map(profile).collect()
+    }
+}
+
+/// Fewer values than this can all differ by chance.
+const TELLING_ROWS: usize = 20;
+
+impl Column {
+    /// What the column holds, judged by its name and its values.
+    pub fn kind(&self) -> Kind {
+        if self.missing() == self.len() {
+            return Kind::Empty;
+        }
+        match self.kind_of_values() {
+            Kind::Date => Kind::Date,
+            _ if self.is_identifier() || self.numbers_the_rows() => Kind::Identifier,
+            kind => kind,
+        }
+    }
+
+    /// How many different values there are.
+    pub fn distinct(&self) -> usize {
+        let (codes, levels) = self.to_codes();
+        let mut used = vec![false; levels.len()];
+        codes.iter().filter(|&&code| code != Self::MISSING).for_each(|&code| used[code as usize] = true);
+        used.into_iter().filter(|&used| used).count()
+    }
+
+    /// Number, category, date or mixed. Selected rows keep all levels, so every fold gets the same answer.
+    pub(crate) fn kind_of_values(&self) -> Kind {
+        let Values::Text { levels, .. } = self.values() else { return Kind::Number };
+        let answers = || levels.iter().filter(|level| !cell::is_missing_number(level));
+        let numbers: Vec<f64> = answers().filter_map(|level| cell::number(level)).collect();
+        let words = answers().count() - numbers.len();
+        // Stages, grades and chromosomes mix small whole numbers with words, and are categories.
+        let measured = numbers.iter().any(|x| x.fract() != 0.0 || x.abs() > 30.0);
+        if answers().filter(|level| cell::is_date(level)).count() * 2 > numbers.len() + words {
+            Kind::Date
+        } else if numbers.is_empty() || answers().any(|level| cell::is_code(level)) && !is_padded(&numbers) {
+            Kind::Category
+        } else if words == 0 {
+            Kind::Number
+        } else if measured && numbers.len() >= words {
+            Kind::Mixed
+        } else {
+            Kind::Category
+        }
+    }
+
+    /// Whether the column names patients or samples, or holds text that hardly ever recurs.
+    pub(crate) fn is_identifier(&self) -> bool {
+        let naming = naming(self.name());
+        let (distinct, is_text) = match self.values() {
+            _ if naming == Naming::Certain => return true,
+            Values::Numbers(numbers) if naming == Naming::Likely && numbers.iter().all(|&x| is_whole(x)) => {
+                (self.distinct(), false)
+            }
+            Values::Numbers(_) => return false,
+            Values::Text { .. } => (self.distinct(), self.kind_of_values() == Kind::Category),
+        };
+        let present = self.len() - self.missing();
+        match naming {
+            Naming::Likely => {
+                distinct * 10 >= present * 9 || distinct > 100 || distinct > 20 && distinct * 4 > present
+            }
+            _ => is_text && present >= TELLING_ROWS && distinct * 10 >= present * 9,
+        }
+    }
+
+    /// Whether the values are different whole numbers that nearly fill their range, or are too long to measure anything.
+    fn numbers_the_rows(&self) -> bool {
+        let Values::Numbers(numbers) = self.values() else { return false };
+        if numbers.len() < TELLING_ROWS || !numbers.iter().all(|x| x.fract() == 0.0) {
+            return false;
+        }
+        let (low, high) =
+            numbers.iter().fold((f64::MAX, f64::MIN), |(low, high), &x| (low.min(x), high.max(x)));
+        let crowded = high - low < 2.0 * numbers.len() as f64 && (numbers.len() >= 50 || numbers.is_sorted());
+        (crowded || low >= 1e9) && self.distinct() == numbers.len()
+    }
+}
+
+/// Whether leading zeros only pad a measurement, as in an age of `08` or a size of `05` beside `2.5`.
+fn is_padded(numbers: &[f64]) -> bool {
+    numbers.iter().any(|x| x.fract() != 0.0) || numbers.iter().all(|&x| x < 100.0) && numbers.len() > 30
+}
+
+fn is_whole(x: f64) -> bool {
+    x.is_nan() || x.fract() == 0.0
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Naming {
+    /// `patient_id`: an identifier however often it repeats.
+    Certain,
+    /// `race_id` or `case`: an identifier if it has many values.
+    Likely,
+    Other,
+}
+
+fn naming(name: &str) -> Naming {
+    const SUBJECTS: [&str; 13] = [
+        "patient",
+        "pat",
+        "pt",
+        "subject",
+        "subj",
+        "sample",
+        "participant",
+        "specimen",
+        "person",
+        "donor",
+        "individual",
+        "case",
+        "record",
+    ];
+    const TAGS: [&str; 9] = ["id", "identifier", "name", "no", "nr", "num", "number", "code", "key"];
+    let joined = crate::error::letters(name);
+    let last = name.rsplit(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty()).unwrap_or_default();
+    let tag = SUBJECTS.iter().filter_map(|subject| joined.strip_prefix(subject)).min_by_key(|tag| tag.len());
+    if ["id", "mrn", "sample", "patient", "subject", "name", "surname", "firstname", "lastname"]
+        .contains(&&*joined)
+        || joined.ends_with("barcode")
+        || joined.ends_with("uuid")
+        || tag.is_some_and(|tag| TAGS[..3].contains(&tag))
+    {
+        Naming::Certain
+    } else if tag.is_some_and(|tag| tag.is_empty() || TAGS.contains(&tag))
+        || ["id", "identifier", "no", "nr", "accession"].iter().any(|tag| last.eq_ignore_ascii_case(tag))
+        || joined.starts_with("id")
+            && name.get(2..).is_some_and(|rest| rest.starts_with(['_', ' ', '.', '-']))
+        || name.ends_with("ID")
+        || name.ends_with("Id")
+        || ["", "row", "unnamed0", "studyid", "pid", "sn"].contains(&&*joined)
+    {
+        Naming::Likely
+    } else {
+        Naming::Other
+    }
+}
