@@ -7,6 +7,7 @@ mod distinct;
 mod error;
 pub mod logistic;
 mod params;
+mod simd;
 mod training_set;
 
 pub use calibration::Calibration;
