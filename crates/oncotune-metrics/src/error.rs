@@ -42,6 +42,11 @@ pub enum Error {
         /// What would do.
         expected: &'static str,
     },
+    /// Two models to be compared were not scored on the same rows.
+    #[error(
+        "the two sets of predictions differ in their {0}: a paired test needs the same rows in the same order"
+    )]
+    Unpaired(&'static str),
     /// The name is not that of a [`Metric`].
     #[error("`{0}` is not a metric: use one of {names}", names = Metric::ALL.map(Metric::name).join(", "))]
     UnknownMetric(String),

@@ -32,8 +32,8 @@ impl Predictions<'_> {
     pub fn evaluate(&self) -> Evaluation {
         let (confusion, areas) = (self.confusion(), Ranking::new(self).areas());
         let value = |metric| match metric {
-            Metric::Auc => areas.auc(),
-            Metric::AveragePrecision => areas.average_precision(),
+            Metric::Auc => areas.auc(0),
+            Metric::AveragePrecision => areas.average_precision(0),
             _ if metric.uses_threshold() => metric.of_confusion(&confusion),
             _ => metric.score(self),
         };

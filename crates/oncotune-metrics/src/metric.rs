@@ -83,8 +83,8 @@ impl Metric {
     /// AUC and average precision cost one sort; the others one pass, with no allocation.
     pub fn score(self, predictions: &Predictions<'_>) -> Option<f64> {
         match self {
-            Self::Auc => Ranking::new(predictions).areas().auc(),
-            Self::AveragePrecision => Ranking::new(predictions).areas().average_precision(),
+            Self::Auc => Ranking::new(predictions).areas().auc(0),
+            Self::AveragePrecision => Ranking::new(predictions).areas().average_precision(0),
             Self::LogLoss => predictions.log_loss(),
             Self::Brier => predictions.brier(),
             _ => self.of_confusion(&predictions.confusion()),

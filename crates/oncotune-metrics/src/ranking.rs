@@ -1,6 +1,7 @@
 //! Rows in order of falling score: the one sort behind AUC, average precision, curves and thresholds.
 
-use crate::{Confusion, Predictions, ratio};
+use crate::areas::Areas;
+use crate::{Confusion, Predictions};
 
 /// The rows that share one score, by the weight of each class.
 #[derive(Clone, Copy, Debug)]
@@ -8,6 +9,36 @@ pub(crate) struct Step {
     pub score: f64,
     pub positives: f64,
     pub negatives: f64,
+}
+
+impl Step {
+    pub(crate) fn weight(&self) -> f64 {
+        self.positives + self.negatives
+    }
+
+    pub(crate) fn absorb(&mut self, other: &Self) {
+        self.positives += other.positives;
+        self.negatives += other.negatives;
+    }
+}
+
+/// Joins neighbouring steps into at most `bins` of about equal weight, each under its highest score.
+pub(crate) fn merge_into_bins(steps: &[Step], bins: usize) -> Vec<Step> {
+    if steps.len() <= bins {
+        return steps.to_vec();
+    }
+    let total: f64 = steps.iter().map(Step::weight).sum();
+    let mut merged: Vec<Step> = Vec::with_capacity(bins);
+    let (mut before, mut last_bin) = (0.0, 0);
+    for step in steps {
+        let bin = (((before + step.weight() / 2.0) / total * bins as f64) as usize).min(bins - 1);
+        match merged.last_mut() {
+            Some(last) if bin == last_bin => last.absorb(step),
+            _ => merged.push(*step),
+        }
+        (before, last_bin) = (before + step.weight(), bin);
+    }
+    merged
 }
 
 /// A score's magnitude and its row's class in one integer, so that sorting moves nothing else.
@@ -35,6 +66,32 @@ fn split_by_sign<T: Copy + Default>(scores: &[f64], items: impl Iterator<Item = 
     (split, upper)
 }
 
+/// Sorted keys, each with what its row carries; and how many belong to scores from zero up.
+fn sorted_with<T: Copy + Default>(
+    predictions: &Predictions<'_>,
+    carried: impl Iterator<Item = T>,
+) -> (Vec<(u64, T)>, usize) {
+    let keys =
+        predictions.scores.iter().zip(predictions.truth).map(|(&score, &positive)| key(score, positive));
+    let (mut rows, upper) = split_by_sign(predictions.scores, keys.zip(carried));
+    rows[..upper].sort_unstable_by_key(|row| row.0);
+    rows[upper..].sort_unstable_by_key(|row| row.0);
+    (rows, upper)
+}
+
+/// Visits the indices of the rows that share each score, from the highest score down.
+pub(crate) fn for_each_tie(predictions: &Predictions<'_>, mut visit: impl FnMut(&[usize])) {
+    let (sorted, upper) = sorted_with(predictions, 0..predictions.rows());
+    let mut rows = Vec::new();
+    for one_sign in [&sorted[..upper], &sorted[upper..]] {
+        for tie in one_sign.chunk_by(|a, b| a.0 ^ b.0 <= 1) {
+            rows.clear();
+            rows.extend(tie.iter().map(|row| row.1));
+            visit(&rows);
+        }
+    }
+}
+
 pub(crate) struct Ranking {
     keys: Vec<u64>,
     /// How many keys belong to scores from zero up.
@@ -46,16 +103,14 @@ pub(crate) struct Ranking {
 impl Ranking {
     pub(crate) fn new(predictions: &Predictions<'_>) -> Self {
         let Predictions { truth, scores, weights, .. } = *predictions;
-        let keys = scores.iter().zip(truth).map(|(&score, &positive)| key(score, positive));
         let Some(weights) = weights else {
+            let keys = scores.iter().zip(truth).map(|(&score, &positive)| key(score, positive));
             let (mut keys, upper) = split_by_sign(scores, keys);
             keys[..upper].sort_unstable();
             keys[upper..].sort_unstable();
             return Self { keys, upper, weights: None };
         };
-        let (mut rows, upper) = split_by_sign(scores, keys.zip(weights.iter().copied()));
-        rows[..upper].sort_unstable_by_key(|row| row.0);
-        rows[upper..].sort_unstable_by_key(|row| row.0);
+        let (rows, upper) = sorted_with(predictions, weights.iter().copied());
         let (keys, weights) = rows.into_iter().unzip();
         Self { keys, upper, weights: Some(weights) }
     }
@@ -78,15 +133,21 @@ impl Ranking {
         }
     }
 
-    pub(crate) fn areas(&self) -> Areas {
-        let mut areas = Areas::default();
-        self.for_each_step(|step| areas.add(step.positives, step.negatives));
+    pub(crate) fn steps(&self) -> Vec<Step> {
+        let mut steps = Vec::new();
+        self.for_each_step(|step| steps.push(step));
+        steps
+    }
+
+    pub(crate) fn areas(&self) -> Areas<1> {
+        let mut areas = Areas::EMPTY;
+        self.for_each_step(|step| areas.add(&[step.positives], &[step.negatives]));
         areas
     }
 
     /// Visits each distinct score, from the highest down, with the confusion matrix of a threshold there.
     pub(crate) fn for_each_cut(&self, mut visit: impl FnMut(f64, Confusion)) {
-        let Areas { positives, negatives, .. } = self.areas();
+        let Areas { positives: [positives], negatives: [negatives], .. } = self.areas();
         let (mut hits, mut false_alarms) = (0.0, 0.0);
         self.for_each_step(|step| {
             hits += step.positives;
@@ -96,33 +157,5 @@ impl Ranking {
                 Confusion::from_cells([negatives - false_alarms, false_alarms, positives - hits, hits]),
             );
         });
-    }
-}
-
-/// Running areas under the ROC and precision-recall curves, fed tied rows together from the highest score down.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Areas {
-    pub positives: f64,
-    pub negatives: f64,
-    ordered_pairs: f64,
-    precisions: f64,
-}
-
-impl Areas {
-    #[inline]
-    pub(crate) fn add(&mut self, positives: f64, negatives: f64) {
-        self.ordered_pairs += negatives * (self.positives + 0.5 * positives);
-        self.positives += positives;
-        self.negatives += negatives;
-        self.precisions +=
-            positives * self.positives / (self.positives + self.negatives).max(f64::MIN_POSITIVE);
-    }
-
-    pub(crate) fn auc(&self) -> Option<f64> {
-        ratio(self.ordered_pairs, self.positives * self.negatives).map(|auc| auc.min(1.0))
-    }
-
-    pub(crate) fn average_precision(&self) -> Option<f64> {
-        ratio(self.precisions, self.positives).map(|precision| precision.min(1.0))
     }
 }
