@@ -6,6 +6,7 @@ pub mod limits;
 pub mod read;
 pub mod recipe;
 pub mod table;
+pub mod variant;
 
 pub use cohort::{Cohort, Outcome, Receptors};
 pub use error::{Error, Place, Result};

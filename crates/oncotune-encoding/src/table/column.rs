@@ -189,7 +189,7 @@ fn spell(x: f64) -> String {
 }
 
 /// The given rows of each column, where a row of `None` is missing throughout.
-pub(super) fn gather<R: Copy + Into<Option<usize>>>(columns: &[Column], rows: &[R]) -> Vec<Column> {
+pub(crate) fn gather<R: Copy + Into<Option<usize>>>(columns: &[Column], rows: &[R]) -> Vec<Column> {
     let rows = || rows.iter().map(|&row| row.into());
     let mut shared: Option<(&Arc<Origin>, Arc<Origin>)> = None;
     let mut gathered = Vec::with_capacity(columns.len());

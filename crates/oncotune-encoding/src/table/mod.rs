@@ -21,6 +21,7 @@ mod profile;
 
 use std::{path::Path, sync::Arc};
 
+pub(crate) use column::gather;
 pub use column::{Column, Values};
 pub(crate) use origin::Origin;
 pub use profile::{Kind, Profile};
