@@ -1,18 +1,23 @@
 //! Fast binary classifiers: gradient boosting, forests, SVMs, rule trees and baselines.
 
+pub mod baselines;
 pub mod calibration;
 mod class_weight;
 mod classifier;
+pub mod contract;
 mod distinct;
 mod error;
 pub mod logistic;
 mod params;
+pub mod rule_tree;
 mod simd;
 mod training_set;
 
+pub use baselines::{BernoulliBayes, Cart, Discriminant, Neighbours, Perceptron};
 pub use calibration::Calibration;
 pub use class_weight::ClassWeight;
 pub use classifier::{Classifier, Train, logit, sigmoid};
 pub use error::{Error, Result};
 pub use logistic::{Logistic, LogisticParams};
+pub use rule_tree::{RuleTree, RuleTreeParams};
 pub use training_set::TrainingSet;

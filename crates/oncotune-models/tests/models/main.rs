@@ -1,4 +1,6 @@
 //! The models through their public interface.
 
+mod baselines;
+mod contract;
 mod logistic;
 mod margins;
