@@ -142,12 +142,17 @@ pub(crate) mod tests {
         pub(super) static FORCED: Cell<Option<Level>> = const { Cell::new(None) };
     }
 
-    /// Asserts that `work` gives one result at every SIMD level of this machine, on one thread and on three.
+    /// Asserts that `work` gives one result at every SIMD level of this machine, and on 1, 2 and 8 threads.
     pub(crate) fn assert_same_everywhere<R: PartialEq + Send>(work: impl Fn() -> R + Sync) {
         let best = Level::new();
-        let mut setups = vec![(best, 3), (Level::baseline(), 1)];
+        let mut setups = vec![(best, 2), (best, 8), (Level::baseline(), 1)];
         #[cfg(target_arch = "x86_64")]
-        setups.extend(best.as_avx2().map(|avx2| (Level::Avx2(avx2), 1)));
+        setups.extend(
+            [best.as_sse4_2().map(Level::Sse4_2), best.as_avx2().map(Level::Avx2)]
+                .into_iter()
+                .flatten()
+                .map(|level| (level, 1)),
+        );
         let results = setups.into_iter().map(|(level, threads)| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads);
             pool.start_handler(move |_| FORCED.set(Some(level))).build().unwrap().install(&work)

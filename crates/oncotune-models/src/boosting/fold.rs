@@ -1,0 +1,73 @@
+//! Rows binned once, for many fits.
+
+use linfa::ParamGuard;
+use ndarray::{Array1, ArrayView2, aview1};
+
+use super::BoosterParams;
+use super::trainer::Trainer;
+use crate::classifier::require_width;
+use crate::params::require;
+use crate::trees::{BinnedRows, Codes, require_tree_count};
+use crate::{Result, TrainingSet};
+
+/// The training rows and held-out rows of a fold, binned once for every candidate of a search.
+///
+/// The bins come from the training rows alone. Threads can share a fold.
+///
+/// ```
+/// use ndarray::{Array2, array};
+/// use oncotune_models::boosting::BinnedFold;
+/// use oncotune_models::{Booster, Classifier, Train, TrainingSet};
+///
+/// let x = Array2::from_shape_fn((100, 1), |(row, _)| row as f64);
+/// let labels: Vec<bool> = (0..100).map(|row| row >= 60).collect();
+/// let (rows, held_out) = (TrainingSet::new(x.view(), &labels)?, array![[12.5], [80.5]]);
+///
+/// let fold = BinnedFold::new(&rows, held_out.view(), 256)?;
+/// let scores = fold.staged_scores(&Booster::params(), &[5, 20])?;
+/// assert_eq!(scores[0], Booster::params().rounds(5).train(&rows)?.scores(held_out.view())?);
+/// # Ok::<(), oncotune_models::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct BinnedFold {
+    training: BinnedRows,
+    held_out: Codes,
+    max_bins: usize,
+}
+
+impl BinnedFold {
+    /// Bins a fold for parameters with this [`max_bins`](BoosterParams::max_bins), by default 256.
+    pub fn new(training: &TrainingSet<'_>, held_out: ArrayView2<'_, f64>, max_bins: usize) -> Result<Self> {
+        require_width(held_out, training.x().ncols())?;
+        let training = BinnedRows::new(training, max_bins)?;
+        Ok(Self { held_out: Codes::of_matrix(held_out, &training.cuts), training, max_bins })
+    }
+
+    /// The scores of the held-out rows under a booster with these parameters.
+    pub fn scores(&self, params: &BoosterParams) -> Result<Array1<f64>> {
+        Ok(self.staged_scores(params, &[params.check_ref()?.rounds])?.remove(0))
+    }
+
+    /// The scores of the held-out rows after each number of `rounds`, for the price of the largest.
+    ///
+    /// Each is, bit for bit, what training that many rounds and then predicting gives. The numbers
+    /// may come in any order, and replace the one in `params`.
+    pub fn staged_scores(&self, params: &BoosterParams, rounds: &[usize]) -> Result<Vec<Array1<f64>>> {
+        rounds.iter().try_for_each(|&count| require_tree_count("rounds", count))?;
+        let mut trainer = self.trainer(params)?;
+        let mut stages = vec![Array1::default(0); rounds.len()];
+        for round in 1..=rounds.iter().copied().max().unwrap_or(0) {
+            trainer.next_tree();
+            for (stage, _) in stages.iter_mut().zip(rounds).filter(|&(_, &count)| count == round) {
+                *stage = aview1(trainer.held_out_scores()).to_owned();
+            }
+        }
+        Ok(stages)
+    }
+
+    pub(super) fn trainer<'a>(&'a self, params: &'a BoosterParams) -> Result<Trainer<'a>> {
+        let params = params.check_ref()?;
+        require(params.max_bins == self.max_bins, "max_bins", params.max_bins, "that of the binned fold")?;
+        Ok(Trainer::new(params, &self.training, Some(&self.held_out)))
+    }
+}

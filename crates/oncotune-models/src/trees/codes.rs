@@ -1,0 +1,79 @@
+//! A matrix of bins, stored by column.
+
+use fearless_simd::dispatch;
+use ndarray::{Array2, ArrayView1, ArrayView2, ArrayViewMut2, Axis};
+use rayon::prelude::*;
+
+use super::cuts::Cuts;
+use crate::simd;
+
+/// Kernels take rows in tiles of this many, and every array with an entry per row is padded to suit.
+pub(crate) const TILE: usize = 128;
+
+/// Values that are binned in step.
+const BATCH: usize = 32;
+
+/// One byte per value.
+#[derive(Debug)]
+pub(crate) struct Codes {
+    rows: usize,
+    /// Indexed by column, then row.
+    bins: Array2<u8>,
+}
+
+impl Codes {
+    /// Bins the given rows of `x`; `columns` pairs each column to take with its cuts.
+    pub(super) fn new(x: ArrayView2<'_, f64>, rows: &[usize], columns: &[(usize, &Cuts)]) -> Self {
+        // An odd number of tiles keeps the columns from sharing cache sets.
+        let mut bins = Array2::zeros((columns.len(), (rows.len().div_ceil(TILE) | 1) * TILE));
+        let tiles: Vec<_> = bins.axis_chunks_iter_mut(Axis(1), TILE).zip(rows.chunks(TILE)).collect();
+        tiles.into_par_iter().with_min_len(1 + 256 / (1 + columns.len())).for_each(|(tile, rows)| {
+            dispatch!(simd::level(), _ => bin_tile(x, rows, columns, tile));
+        });
+        Self { rows: rows.len(), bins }
+    }
+
+    /// Bins all of `x`.
+    pub(crate) fn of_matrix(x: ArrayView2<'_, f64>, cuts: &[Cuts]) -> Self {
+        Self::new(x, &Vec::from_iter(0..x.nrows()), &Vec::from_iter(cuts.iter().enumerate()))
+    }
+
+    pub(crate) fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// The number of rows, up to a whole number of tiles.
+    pub(crate) fn padded_rows(&self) -> usize {
+        self.rows.next_multiple_of(TILE)
+    }
+
+    /// All columns end to end, and the distance from one to the next.
+    pub(super) fn flat(&self) -> (&[u8], usize) {
+        (self.bins.as_slice().expect("the array is contiguous"), self.bins.ncols())
+    }
+
+    pub(super) fn column(&self, column: usize) -> &[u8] {
+        let (bins, stride) = self.flat();
+        &bins[column * stride..][..self.padded_rows()]
+    }
+}
+
+#[inline(always)]
+fn bin_tile(
+    x: ArrayView2<'_, f64>,
+    rows: &[usize],
+    columns: &[(usize, &Cuts)],
+    mut tile: ArrayViewMut2<'_, u8>,
+) {
+    let mut values = [0.0; BATCH];
+    for (&(column, cuts), bins) in columns.iter().zip(tile.rows_mut()) {
+        let column: ArrayView1<'_, f64> = x.column(column);
+        let bins = bins.into_slice().expect("a column is contiguous");
+        for (rows, bins) in rows.chunks(BATCH).zip(bins.as_chunks_mut().0) {
+            for (value, &row) in values.iter_mut().zip(rows) {
+                *value = column[row];
+            }
+            cuts.bins(&values, bins);
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! A sum of trees: what every tree model is once it is fitted.
+
+use std::collections::BTreeMap;
+
+use ndarray::{Array1, ArrayView2};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::codes::{Codes, TILE};
+use super::cuts::{Cuts, MAX_CUTS};
+use super::router::Router;
+use super::tree::{Node, Tree};
+use crate::classifier::require_width;
+use crate::{Error, Result};
+
+/// Rows that are binned together and stay in cache while every tree scores them.
+const CHUNK: usize = 8 * TILE;
+
+/// Fewer rows than this are scored one by one.
+const FEW_ROWS: usize = 8;
+
+/// The most columns that a saved model may claim.
+const MAX_FEATURES: usize = 1 << 26;
+
+/// How to measure what a feature does in a model's trees. The names are XGBoost's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Importance {
+    /// The number of splits on the feature.
+    Weight,
+    /// The mean gain of those splits.
+    Gain,
+    /// The mean cover of those splits: the hessians of their rows or, in a forest, their weights.
+    Cover,
+    /// The gain of all those splits together. In a forest it is proportional to the decrease in impurity.
+    TotalGain,
+}
+
+/// A base score, plus one leaf from each tree.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Saved")]
+pub(crate) struct Ensemble {
+    features: usize,
+    base_score: f64,
+    trees: Vec<Tree>,
+    /// The features that the trees use, ascending, each cut at just the trees' thresholds.
+    #[serde(skip)]
+    columns: Vec<(usize, Cuts)>,
+    #[serde(skip)]
+    router: Router,
+}
+
+#[derive(Deserialize)]
+struct Saved {
+    features: usize,
+    base_score: f64,
+    trees: Vec<Tree>,
+}
+
+impl TryFrom<Saved> for Ensemble {
+    type Error = Error;
+
+    fn try_from(Saved { features, base_score, trees }: Saved) -> Result<Self> {
+        if trees.is_empty() || !(1..=MAX_FEATURES).contains(&features) {
+            return Err(Error::Corrupt(format!("it has {} trees and {features} features", trees.len())));
+        }
+        if let Some(split) = trees.iter().flat_map(Tree::splits).find(|split| split.feature >= features) {
+            return Err(Error::Corrupt(format!("a tree splits on feature {} of {features}", split.feature)));
+        }
+        if !trees
+            .iter()
+            .flat_map(Tree::leaf_values)
+            .fold(base_score.abs(), |sum, leaf| sum + leaf.abs())
+            .is_finite()
+        {
+            return Err(Error::Corrupt("its scores could overflow".into()));
+        }
+        Self::new(features, base_score, trees)
+    }
+}
+
+impl Ensemble {
+    pub(crate) fn new(features: usize, base_score: f64, trees: Vec<Tree>) -> Result<Self> {
+        let mut thresholds = BTreeMap::<usize, foldhash::HashSet<u64>>::new();
+        for split in trees.iter().flat_map(Tree::splits) {
+            thresholds.entry(split.feature).or_default().insert((split.threshold + 0.0).to_bits());
+        }
+        let mut columns = Vec::with_capacity(thresholds.len());
+        for (feature, bits) in thresholds {
+            let mut cuts: Vec<f64> =
+                bits.into_iter().map(f64::from_bits).filter(|cut| cut.is_finite()).collect();
+            if cuts.len() > MAX_CUTS {
+                return Err(Error::Corrupt(format!("feature {feature} has more than {MAX_CUTS} thresholds")));
+            }
+            cuts.sort_unstable_by(f64::total_cmp);
+            columns.push((feature, Cuts::new(&cuts)));
+        }
+        let router = Router::new(&trees, |split| {
+            let column = columns.partition_point(|&(feature, _)| feature < split.feature);
+            (column, &columns[column].1)
+        });
+        Ok(Self { features, base_score, trees, columns, router })
+    }
+
+    pub(crate) fn base_score(&self) -> f64 {
+        self.base_score
+    }
+
+    pub(crate) fn trees(&self) -> &[Tree] {
+        &self.trees
+    }
+
+    pub(crate) fn scores(&self, x: ArrayView2<'_, f64>) -> Result<Array1<f64>> {
+        require_width(x, self.features)?;
+        if x.nrows() < FEW_ROWS {
+            let mut bins = vec![0; self.columns.len() + 1];
+            let score = |row: usize| {
+                for (bin, (feature, cuts)) in bins.iter_mut().zip(&self.columns) {
+                    *bin = cuts.bin(x[[row, *feature]]);
+                }
+                self.router.add_score(&bins, self.base_score)
+            };
+            return Ok((0..x.nrows()).map(score).collect());
+        }
+        let columns: Vec<_> = self.columns.iter().map(|(feature, cuts)| (*feature, cuts)).collect();
+        let mut scores = vec![self.base_score; x.nrows().next_multiple_of(TILE)];
+        scores.par_chunks_mut(CHUNK).enumerate().for_each(|(chunk, scores)| {
+            let rows = Vec::from_iter(chunk * CHUNK..x.nrows().min((chunk + 1) * CHUNK));
+            self.router.add_scores(&Codes::new(x, &rows, &columns), 0, scores);
+        });
+        scores.truncate(x.nrows());
+        Ok(scores.into())
+    }
+
+    pub(crate) fn importance(&self, kind: Importance) -> Array1<f64> {
+        let (mut totals, mut counts) = (Array1::zeros(self.features), Array1::<f64>::zeros(self.features));
+        for tree in &self.trees {
+            for (node, (_, cover)) in tree.nodes().iter().zip(tree.subtrees()) {
+                if let Node::Split(split) = node {
+                    counts[split.feature] += 1.0;
+                    totals[split.feature] += if kind == Importance::Cover { cover } else { split.gain };
+                }
+            }
+        }
+        match kind {
+            Importance::Weight => counts,
+            Importance::TotalGain => totals,
+            Importance::Gain | Importance::Cover => totals / counts.mapv(|count| count.max(1.0)),
+        }
+    }
+}
