@@ -3,6 +3,7 @@
 pub mod cohort;
 mod error;
 pub mod limits;
+pub mod predictors;
 pub mod read;
 pub mod recipe;
 pub mod table;

@@ -72,6 +72,9 @@ impl Encoder {
     /// What a reader of this table's predictions should know, a sentence each: categories unseen in
     /// training, gaps where training had none, and columns that were empty in training.
     pub fn notes(&self, table: &Table) -> Vec<String> {
+        if let Fitted::Predictors(selection) = &self.0.source {
+            return selection.notes(table);
+        }
         let mut notes = Vec::new();
         let empty: Vec<_> =
             self.0.columns.iter().filter(|coding| coding.empty).map(|coding| &coding.name).collect();
@@ -95,6 +98,22 @@ impl Encoder {
             notes.extend(self.0.columns.iter().filter_map(|coding| coding.bind(&table).ok()?.note_unseen()));
         }
         notes
+    }
+
+    /// Whether each row has what a class could rest on; [`transform`](Self::transform) refuses the others.
+    ///
+    /// Only [`Recipe::predictors`] leaves rows out: those with no call from SIFT, PolyPhen or PROVEAN.
+    pub fn classifiable(&self, table: &Table) -> Result<Vec<bool>> {
+        match &self.0.source {
+            Fitted::Predictors(selection) => selection.classifiable(table),
+            _ => Ok(vec![true; table.rows()]),
+        }
+    }
+
+    /// Whether a reader should keep a column of this name for the encoder.
+    pub fn reads(&self, name: &str) -> bool {
+        let is_source = matches!(self.0.source, Fitted::Predictors(_)) && crate::predictors::reads(name);
+        is_source || self.0.inputs.iter().any(|input| input.name == name)
     }
 
     /// The columns that a table must have.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::input::Input;
+use super::{input::Input, predictors::Selection};
 use crate::{Cohort, Error, Result, Table, table::Kind};
 
 /// A source as declared.
@@ -10,6 +10,7 @@ use crate::{Cohort, Error, Result, Table, table::Kind};
 pub(super) enum Source {
     Columns(Vec<String>),
     AllColumns,
+    Predictors(Selection),
 }
 
 /// A source with what it learned.
@@ -17,6 +18,7 @@ pub(super) enum Source {
 #[serde(rename_all = "snake_case")]
 pub(super) enum Fitted {
     Columns,
+    Predictors(Selection),
 }
 
 /// What fitting a source gives.
@@ -38,6 +40,10 @@ impl Source {
                 Ok(plain(table.only(names)?))
             }
             Self::AllColumns => Ok(plain(table.only(cohort.predictors())?)),
+            Self::Predictors(selection) => {
+                let columns = selection.apply(table)?;
+                Ok(Start { fitted: Fitted::Predictors(selection.clone()), inputs: Vec::new(), columns })
+            }
         }
     }
 }
@@ -47,13 +53,15 @@ impl Fitted {
     pub(super) fn apply(&self, table: &Table) -> Result<Table> {
         match self {
             Self::Columns => Ok(table.clone()),
+            Self::Predictors(selection) => selection.apply(table),
         }
     }
 
     /// Whether a column of numbers that this source makes holds codes rather than measurements.
-    pub(super) fn is_code(&self, _name: &str) -> bool {
+    pub(super) fn is_code(&self, name: &str) -> bool {
         match self {
             Self::Columns => false,
+            Self::Predictors(_) => !(name.ends_with("score") || name.ends_with("_AF")),
         }
     }
 }
