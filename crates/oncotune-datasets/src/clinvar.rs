@@ -35,8 +35,10 @@ const COUNTS: [[usize; 2]; 64] = [
 /// labels; presumably they are those of ClinVar's submitters.
 pub fn cohort() -> Cohort {
     let copies = |(slot, &count): (usize, &usize)| std::iter::repeat_n((slot / 2, slot % 2 == 1), count);
-    let (cells, labels): (Vec<usize>, Vec<bool>) = COUNTS.as_flattened().iter().enumerate().flat_map(copies).unzip();
-    let column = |(index, name)| Column::numbers(name, cells.iter().map(|cell| (cell >> (5 - index) & 1) as f64));
+    let (cells, labels): (Vec<usize>, Vec<bool>) =
+        COUNTS.as_flattened().iter().enumerate().flat_map(copies).unzip();
+    let column =
+        |(index, name)| Column::numbers(name, cells.iter().map(|cell| (cell >> (5 - index) & 1) as f64));
     Table::new(COLUMNS.into_iter().enumerate().map(column))
         .and_then(|table| Cohort::from_labels(table, labels))
         .expect("the columns are equally long, and both classes occur")

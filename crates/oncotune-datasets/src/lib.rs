@@ -1,1 +1,3 @@
 //! Simulated cohorts and published counts for trying oncotune.
+
+pub mod clinvar;
