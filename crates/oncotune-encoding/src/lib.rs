@@ -8,6 +8,7 @@ pub mod read;
 pub mod recipe;
 pub mod table;
 pub mod variant;
+pub mod write;
 
 pub use cohort::{Cohort, Outcome, Receptors};
 pub use error::{Error, Place, Result};

@@ -2,7 +2,8 @@
 
 /// Ends the message about text where a number belongs.
 pub(crate) const NOT_A_NUMBER: &str =
-    "is not a number; correct it, or name it as a placeholder (the reader's option `missing`)";
+    "is not a plain number; correct it, or tell the reader that it is a placeholder \
+    (option `missing`) or which decimal mark it has (option `decimal_mark`)";
 
 /// Whether the text stands for no value in any column.
 pub(crate) fn is_missing(text: &str) -> bool {
@@ -51,14 +52,20 @@ pub(crate) fn is_code(text: &str) -> bool {
     (text.len() > 15 || (text.len() > 1 && text.starts_with('0'))) && text.bytes().all(|b| b.is_ascii_digit())
 }
 
-/// Whether the text is a calendar date in digits, such as `2014-1-13` or `13.01.2014 09:30`.
+/// Whether the text is a calendar date, such as `2014-1-13`, `13.01.2014 09:30` or `13 Jan 2014`.
 pub(crate) fn is_date(text: &str) -> bool {
-    let day = text.split([' ', 'T']).next().unwrap_or_default();
-    let Some(mark) = day.chars().find(|c| "-/.".contains(*c)) else { return false };
-    let digits = |part: &str| if part.bytes().all(|b| b.is_ascii_digit()) { part.len() } else { 0 };
-    let mut parts = day.split(mark).map(digits);
-    matches!(
-        [parts.next(), parts.next(), parts.next(), parts.next()],
-        [Some(4), Some(1 | 2), Some(1 | 2), None] | [Some(1 | 2), Some(1 | 2), Some(2 | 4), None]
-    )
+    const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+    const MONTH: usize = usize::MAX;
+    let size = |part: &str| match part.get(..3) {
+        _ if part.bytes().all(|b| b.is_ascii_digit()) => part.len(),
+        Some(start) if MONTHS.iter().any(|month| start.eq_ignore_ascii_case(month)) => MONTH,
+        _ => 0,
+    };
+    let day = text.split_once(':').map_or(text, |(day, _)| day.rsplit_once([' ', 'T']).map_or("", |(day, _)| day));
+    let mut parts = day.split(['-', '/', '.', ' ', ',']).filter(|part| !part.is_empty()).map(size);
+    match [parts.next(), parts.next(), parts.next(), parts.next()].map(|size| size.unwrap_or(3)) {
+        [1 | 2, MONTH, 2 | 4, 3] | [MONTH, 1 | 2, 4, 3] => true,
+        [4, 1 | 2, 1 | 2, 3] | [1 | 2, 1 | 2, 2 | 4, 3] => !day.contains([' ', ',']) && day.len() <= 10,
+        _ => false,
+    }
 }

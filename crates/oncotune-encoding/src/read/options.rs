@@ -1,21 +1,17 @@
-use std::path::Path;
+use std::{io::Read, path::Path};
 
-use super::{ColumnBuilder, Record, Records};
-use crate::{Result, Table};
-
-/// What stands between a number's whole part and its fraction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum DecimalMark {
-    /// `1.5`, and `1,500` is fifteen hundred.
-    Point,
-    /// `1,5`, and `1.500` is fifteen hundred.
-    Comma,
-}
+use super::{ColumnBuilder, DecimalMark, Record, Records, Source};
+use crate::{Column, Result, Table, table::Kind};
 
 /// Settles what a file leaves open. Whatever is not set is worked out from the file.
 #[derive(Clone, Debug, Default)]
 pub struct ReadOptions {
+    pub(super) sheet: Option<String>,
     pub(super) separator: Option<char>,
+    pub(super) decimal_mark: Option<DecimalMark>,
+    pub(super) header_line: Option<usize>,
+    pub(super) data_line: Option<usize>,
+    pub(super) missing: Vec<String>,
 }
 
 impl ReadOptions {
@@ -24,16 +20,70 @@ impl ReadOptions {
         Self::default()
     }
 
-    /// Reads delimited text, gzipped or not, or a workbook.
-    pub fn read(&self, path: impl AsRef<Path>) -> Result<Table> {
-        let mut records = Records::open(path, self)?;
-        let mut builders: Vec<_> = records.header().iter().map(|_| ColumnBuilder::default()).collect();
-        let (mut record, mut lines) = (Record::default(), Vec::new());
-        while records.read(&mut record)? {
-            builders.iter_mut().zip(record.iter()).for_each(|(builder, cell)| builder.push(cell));
-            lines.push(record.line());
-        }
-        let columns = builders.into_iter().zip(records.header()).map(|(builder, name)| builder.finish(name));
-        Ok(Table::new(columns)?.with_lines(records.name(), lines).with_notes(records.notes()))
+    /// The sheet to read, of a workbook in which several could be the data.
+    pub fn sheet(self, name: impl Into<String>) -> Self {
+        Self { sheet: Some(name.into()), ..self }
     }
+
+    /// The ASCII character between the cells of a text file.
+    pub fn separator(self, separator: char) -> Self {
+        Self { separator: Some(separator), ..self }
+    }
+
+    /// The decimal mark, which decides whether `1,234` is above a thousand or below two.
+    pub fn decimal_mark(self, mark: DecimalMark) -> Self {
+        Self { decimal_mark: Some(mark), ..self }
+    }
+
+    /// The line, or row of a sheet, that holds the columns' names, counting from 1.
+    pub fn header_line(self, line: usize) -> Self {
+        Self { header_line: Some(line), ..self }
+    }
+
+    /// The line, or row of a sheet, on which the data start, counting from 1.
+    pub fn data_line(self, line: usize) -> Self {
+        Self { data_line: Some(line), ..self }
+    }
+
+    /// More placeholders for a missing value, such as `-99`, in any column and any letter case.
+    pub fn missing(mut self, placeholders: impl IntoIterator<Item = impl ToString>) -> Self {
+        self.missing.extend(placeholders.into_iter().map(|text| text.to_string().trim().to_owned()));
+        self
+    }
+
+    /// Reads delimited text, gzipped or not, or a workbook. The contents decide which, not the file's name.
+    pub fn read(&self, path: impl AsRef<Path>) -> Result<Table> {
+        collect(Records::open(path, self)?)
+    }
+
+    /// As [`read`](Self::read), from any bytes; `name` stands for them in messages.
+    pub fn read_from(&self, name: &str, bytes: impl Read + Send + 'static) -> Result<Table> {
+        collect(Records::new(Source::new(name, bytes)?, self)?)
+    }
+}
+
+fn collect(mut records: Records) -> Result<Table> {
+    let mut builders: Vec<_> = records.header().iter().map(|_| ColumnBuilder::default()).collect();
+    let (mut record, mut lines) = (Record::default(), Vec::new());
+    while records.read(&mut record)? {
+        builders.iter_mut().enumerate().for_each(|(column, builder)| builder.push(record.get(column)));
+        lines.push(record.line());
+    }
+    let mut columns = Vec::new();
+    for (index, (builder, name)) in builders.into_iter().zip(records.header()).enumerate() {
+        let column = records.finish(builder, name)?;
+        if !name.is_empty() {
+            columns.push(column);
+        } else if !column.is_blank() {
+            columns.push(column.renamed(format!("column {}", index + 1)));
+        }
+    }
+    let table = Table::new(columns)?.with_lines(records.name(), lines);
+    let strays: Vec<_> = table.columns().iter().filter_map(note_stray_text).collect();
+    Ok(table.with_notes(records.notes()).with_notes(strays))
+}
+
+fn note_stray_text(column: &Column) -> Option<String> {
+    let mixed = column.kind_of_values() == Kind::Mixed;
+    Some(format!("{}.", mixed.then(|| column.to_numbers().err())??))
 }

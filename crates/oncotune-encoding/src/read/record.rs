@@ -33,6 +33,21 @@ impl Record {
         self.line
     }
 
+    /// The cells that have text, each with its column.
+    pub(super) fn filled(&self) -> impl Iterator<Item = (usize, &str)> + Clone {
+        self.iter().enumerate().filter(|(_, text)| !text.is_empty())
+    }
+
+    pub(super) fn is_comment(&self) -> bool {
+        self.get(0).starts_with('#')
+    }
+
+    /// The row on one line, for notes and preambles.
+    pub(super) fn joined(&self, separator: char) -> String {
+        let joined = self.iter().collect::<Vec<_>>().join(separator.encode_utf8(&mut [0; 4]));
+        joined.trim_end_matches(separator).to_owned()
+    }
+
     pub(super) fn is_blank(&self) -> bool {
         self.iter().all(str::is_empty)
     }
@@ -48,12 +63,20 @@ impl Record {
         self.reset(source.line() + 1);
         let Some(line) = source.next_line()? else { return Ok(false) };
         let mut open = self.split(line, separator, false);
+        if open && line.starts_with('#') {
+            // A quote in a comment opens nothing.
+            self.push("");
+            open = false;
+        }
         while open && self.text.len() <= limits::LINE_BYTES {
             let Some(line) = source.next_line()? else { break };
             self.text.push('\n');
             open = self.split(line, separator, true);
         }
-        let problem = if open {
+        // Two stray quotes, such as ditto marks, would swallow the rows between them.
+        let separators = |cell: &str| cell.bytes().filter(|&byte| byte == separator).count();
+        let swallows = |cell: &str| cell.contains('\n') && self.len() > 3 && separators(cell) + 1 >= self.len();
+        let problem = if open || source.line() > self.line && separator != b' ' && self.iter().any(|cell| swallows(cell) && !is_prose(cell)) {
             "a cell opens with a quote that is never closed; close or remove it".to_owned()
         } else if self.len() > limits::COLUMNS {
             format!("the line has more than the limit of {} columns", limits::COLUMNS)
@@ -109,10 +132,17 @@ impl Record {
     }
 }
 
+/// Whether a space follows each comma and semicolon, as in a sentence and not in rows.
+fn is_prose(text: &str) -> bool {
+    !text.contains('\t') && text.split([',', ';']).skip(1).all(|rest| rest.starts_with(char::is_whitespace))
+}
+
 #[inline]
 fn trim(text: &str) -> &str {
     match text.as_bytes() {
-        [first, .., last] if first.is_ascii_graphic() && last.is_ascii_graphic() => text,
+        [] => text,
+ [only] if only.is_ascii_graphic() => text,
+ [first, .., last] if first.is_ascii_graphic() && last.is_ascii_graphic() => text,
         _ => {
             text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}'))
         }

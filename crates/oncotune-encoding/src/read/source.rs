@@ -18,6 +18,7 @@ const BLOCK: usize = 128 << 10;
 pub(crate) struct Source {
     name: String,
     bytes: Box<dyn Read + Send>,
+    workbook: bool,
     block: Vec<u8>,
     decoder: Decoder,
     /// ASCII says nothing about the encoding, so the guess waits for other bytes.
@@ -41,6 +42,7 @@ impl Source {
         let mut source = Self {
             name: name.to_owned(),
             bytes: Box::new(bytes),
+            workbook: false,
             block: Vec::new(),
             decoder: UTF_8.new_decoder(),
             guessed: false,
@@ -52,6 +54,7 @@ impl Source {
         };
         let mut head = Vec::new();
         source.bytes.by_ref().take(gzip::HEAD).read_to_end(&mut head).map_err(|e| source.io_error(e))?;
+        source.workbook = head.starts_with(b"PK\x03\x04") || head.starts_with(b"\xd0\xcf\x11\xe0");
         source.bytes = gzip::unzip(&head.clone(), Cursor::new(head).chain(source.bytes));
         Ok(source)
     }
@@ -59,6 +62,19 @@ impl Source {
     /// The file's name in messages.
     pub(crate) fn name(&self) -> &str {
         &self.name
+    }
+
+    /// Whether the file starts as spreadsheets do. It then has no lines, and is for `Records` to read.
+    pub(crate) fn is_workbook(&self) -> bool {
+        self.workbook
+    }
+
+    /// The file's bytes, up to a limit, if none has been read as text.
+    #[cfg(feature = "workbooks")]
+    pub(super) fn into_bytes(mut self, limit: u64) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.bytes.by_ref().take(limit).read_to_end(&mut bytes).map_err(|error| self.io_error(error))?;
+        Ok(bytes)
     }
 
     /// The number of the line that was read last, counting from 1.
@@ -72,8 +88,9 @@ impl Source {
     }
 
     /// The text ahead, without reading past it: at least `bytes` of it, or all that is left.
+    /// A workbook has none.
     pub(crate) fn peek(&mut self, bytes: usize) -> Result<&str> {
-        while self.text.len() - self.start < bytes && !self.ended {
+        while !self.workbook && self.text.len() - self.start < bytes && !self.ended {
             self.refill().map_err(|error| self.io_error(error))?;
         }
         Ok(&self.text[self.start..])
@@ -81,6 +98,9 @@ impl Source {
 
     /// The next line without its end, which may be LF, CRLF or a bare CR.
     pub(crate) fn next_line(&mut self) -> Result<Option<&str>> {
+        if self.workbook {
+            return Err(Error::file(&self.name, "this is a workbook or a zip archive, where text is needed"));
+        }
         let mut searched = 0;
         let (length, ending) = loop {
             let rest = &self.text.as_bytes()[self.start..];
