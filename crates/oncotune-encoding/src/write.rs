@@ -24,7 +24,8 @@ pub fn escape(text: &str, separator: char) -> Cow<'_, str> {
         cell = text.replace(char::is_control, " ").into();
     }
     let start = cell.trim_start();
-    if start.starts_with(['=', '+', '-', '@']) && !matches!(start, "-" | "+") && cell::number(start).is_none() {
+    if start.starts_with(['=', '+', '-', '@']) && !matches!(start, "-" | "+") && cell::number(start).is_none()
+    {
         cell = format!("'{cell}").into();
     }
     if cell.contains([separator, '"']) {

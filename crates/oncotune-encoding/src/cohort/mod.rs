@@ -24,7 +24,7 @@ use outcome::Labelling;
 pub use outcome::Outcome;
 pub use receptors::Receptors;
 
-use crate::{Column, Error, Result, Table, error::count, table::Kind};
+use crate::{Column, Error, Result, Table, error::count, table::Kind, variant};
 
 /// Rows with a label each, and optionally a group and a weight.
 #[derive(Clone, Debug)]
@@ -33,7 +33,9 @@ pub struct Cohort {
     labels: Vec<bool>,
     classes: Arc<[String; 2]>,
     label_columns: Arc<[String]>,
-    groups: Option<Vec<u32>>,
+    groups: Option<Arc<[u32]>>,
+    /// Which variant each row is, however the rows are grouped.
+    variants: Option<Arc<[u32]>>,
     weights: Option<Vec<f64>>,
 }
 
@@ -71,15 +73,17 @@ impl Cohort {
                 "of {rows}, none is `{class}`; a classifier needs both classes"
             )));
         }
-        let table = table.without(&columns)?.with_notes(notes);
+        let table = table.with_notes(notes);
         let table = if rows.len() == table.rows() { table } else { table.select(&rows) };
-        let groups = None;
+        let variants: Option<Arc<[u32]>> = variant::groups(&table)?.map(Into::into);
+        let (table, groups) = (table.without(&columns)?, variants.clone());
         Ok(Self {
             table,
             labels,
             classes: classes.into(),
             label_columns: columns.into(),
             groups,
+            variants,
             weights: None,
         })
     }
@@ -99,7 +103,7 @@ impl Cohort {
         if let Some(empty) = keys.columns().iter().find(|column| column.missing() == column.len()) {
             return Err(Error::column(empty.name(), "is empty, so it cannot group the rows"));
         }
-        Ok(Self { groups: Some(group(keys.columns())), ..self })
+        Ok(Self { groups: Some(group(keys.columns()).into()), ..self })
     }
 
     /// Forgets the groups, so that recurrences of a variant can fall on both sides of a split.
@@ -144,7 +148,8 @@ impl Cohort {
             labels: pick(&self.labels, rows),
             classes: self.classes.clone(),
             label_columns: self.label_columns.clone(),
-            groups: self.groups().map(|groups| pick(groups, rows)),
+            groups: self.groups().map(|groups| pick(groups, rows).into()),
+            variants: self.variants().map(|variants| pick(variants, rows).into()),
             weights: self.weights().map(|weights| pick(weights, rows)),
         }
     }
@@ -199,6 +204,10 @@ impl Cohort {
     pub fn predictors(&self) -> Vec<&str> {
         let usable = |column: &&Column| !matches!(column.kind(), Kind::Identifier | Kind::Date | Kind::Empty);
         self.table.columns().iter().filter(usable).map(Column::name).collect()
+    }
+
+    pub(crate) fn variants(&self) -> Option<&[u32]> {
+        self.variants.as_deref()
     }
 
     /// Whether the labels came from a column of this name.

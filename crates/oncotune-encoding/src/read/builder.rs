@@ -10,8 +10,14 @@ pub(crate) struct ColumnBuilder(Cells);
 #[derive(Debug)]
 enum Cells {
     /// Plain numbers so far, each with its count of decimals, which spells it again if text turns up.
-    Numbers { values: Vec<f64>, decimals: Vec<u8> },
-    Text { dictionary: Dictionary, codes: Vec<u32> },
+    Numbers {
+        values: Vec<f64>,
+        decimals: Vec<u8>,
+    },
+    Text {
+        dictionary: Dictionary,
+        codes: Vec<u32>,
+    },
 }
 
 /// In place of a count of decimals: the number had an exponent, or more digits than an `f64` holds.
@@ -51,7 +57,9 @@ impl ColumnBuilder {
         let (dictionary, mut codes) = match self.0 {
             Cells::Text { dictionary, codes } => (dictionary, codes),
             Cells::Numbers { values, decimals }
-                if !notation.trusts_points() && decimals.contains(&3) && decimals.iter().all(|d| [0, 3].contains(d)) =>
+                if !notation.trusts_points()
+                    && decimals.contains(&3)
+                    && decimals.iter().all(|d| [0, 3].contains(d)) =>
             {
                 spell(&values, &decimals)
             }
@@ -64,11 +72,15 @@ impl ColumnBuilder {
         };
         let mut levels = dictionary.into_levels();
         let numbers = notation.numbers(&levels).map_err(|text| {
-            let problem = "whose point may mark decimals or thousands; set the reader's option `decimal_mark`";
+            let problem =
+                "whose point may mark decimals or thousands; set the reader's option `decimal_mark`";
             Error::column(name, format!("has `{text}`, {problem}"))
         })?;
         if let Some(numbers) = numbers {
-            return Ok(Column::numbers(name, codes.iter().map(|&code| *numbers.get(code as usize).unwrap_or(&f64::NAN))));
+            return Ok(Column::numbers(
+                name,
+                codes.iter().map(|&code| *numbers.get(code as usize).unwrap_or(&f64::NAN)),
+            ));
         }
         let (mut recoded, mut kept) = (Vec::with_capacity(levels.len()), 0);
         levels.retain(|level| {
@@ -78,7 +90,9 @@ impl ColumnBuilder {
             keep
         });
         if levels.len() < recoded.len() {
-            codes.iter_mut().for_each(|code| *code = *recoded.get(*code as usize).unwrap_or(&Column::MISSING));
+            codes
+                .iter_mut()
+                .for_each(|code| *code = *recoded.get(*code as usize).unwrap_or(&Column::MISSING));
         }
         Ok(Column::coded(name, codes, levels))
     }
@@ -100,7 +114,8 @@ fn spell(values: &[f64], decimals: &[u8]) -> (Dictionary, Vec<u32>) {
 /// of ten are exact in an `f64`, so their quotient is correctly rounded (Clinger 1990).
 #[inline]
 fn short_decimal(text: &str) -> Option<(f64, u8)> {
-    const POWERS: [f64; 15] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
+    const POWERS: [f64; 15] =
+        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
     let (negative, bytes) = match text.as_bytes() {
         [] => return Some((f64::NAN, 0)),
         [b'-', rest @ ..] => (true, rest),

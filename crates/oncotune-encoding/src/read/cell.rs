@@ -1,8 +1,7 @@
 //! What the text of one cell means.
 
 /// Ends the message about text where a number belongs.
-pub(crate) const NOT_A_NUMBER: &str =
-    "is not a plain number; correct it, or tell the reader that it is a placeholder \
+pub(crate) const NOT_A_NUMBER: &str = "is not a plain number; correct it, or tell the reader that it is a placeholder \
     (option `missing`) or which decimal mark it has (option `decimal_mark`)";
 
 /// Whether the text stands for no value in any column.
@@ -54,14 +53,16 @@ pub(crate) fn is_code(text: &str) -> bool {
 
 /// Whether the text is a calendar date, such as `2014-1-13`, `13.01.2014 09:30` or `13 Jan 2014`.
 pub(crate) fn is_date(text: &str) -> bool {
-    const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+    const MONTHS: [&str; 12] =
+        ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
     const MONTH: usize = usize::MAX;
     let size = |part: &str| match part.get(..3) {
         _ if part.bytes().all(|b| b.is_ascii_digit()) => part.len(),
         Some(start) if MONTHS.iter().any(|month| start.eq_ignore_ascii_case(month)) => MONTH,
         _ => 0,
     };
-    let day = text.split_once(':').map_or(text, |(day, _)| day.rsplit_once([' ', 'T']).map_or("", |(day, _)| day));
+    let day =
+        text.split_once(':').map_or(text, |(day, _)| day.rsplit_once([' ', 'T']).map_or("", |(day, _)| day));
     let mut parts = day.split(['-', '/', '.', ' ', ',']).filter(|part| !part.is_empty()).map(size);
     match [parts.next(), parts.next(), parts.next(), parts.next()].map(|size| size.unwrap_or(3)) {
         [1 | 2, MONTH, 2 | 4, 3] | [MONTH, 1 | 2, 4, 3] => true,

@@ -27,7 +27,8 @@ impl Footer {
     #[inline]
     pub(super) fn could_hold(&self, row: &Record, under_remark: bool) -> bool {
         let first = row.get(self.column);
-        let is_foreign = || !first.is_empty() && !self.shapes.contains(&shape(first)) && any_number(first).is_none();
+        let is_foreign =
+            || !first.is_empty() && !self.shapes.contains(&shape(first)) && any_number(first).is_none();
         is_summary(first) || self.is_sparse(row) && (under_remark || is_foreign())
     }
 

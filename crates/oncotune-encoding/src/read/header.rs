@@ -25,10 +25,12 @@ impl Header {
         }
         let span = match options.header_line {
             None => guess(file, rows)?,
-            Some(line) => rows.iter().position(|row| row.line() == line).map(|at| at..at + 1).ok_or_else(|| {
-                let problem = format!("is {line}, but no row of {file} starts on that line");
-                Error::Parameter { name: "header_line", problem }
-            })?,
+            Some(line) => {
+                rows.iter().position(|row| row.line() == line).map(|at| at..at + 1).ok_or_else(|| {
+                    let problem = format!("is {line}, but no row of {file} starts on that line");
+                    Error::Parameter { name: "header_line", problem }
+                })?
+            }
         };
         let (upper, lower) = (&rows[span.start], &rows[span.end - 1]);
         let name = |column| if lower.get(column).is_empty() { upper.get(column) } else { lower.get(column) };
@@ -55,7 +57,10 @@ impl Header {
 
 fn guess(file: &str, rows: &[Record]) -> Result<Range<usize>> {
     let mut used = vec![false; rows.iter().map(Record::len).max().unwrap_or(0)];
-    rows.iter().filter(|row| !row.is_comment()).flat_map(Record::filled).for_each(|(column, _)| used[column] = true);
+    rows.iter()
+        .filter(|row| !row.is_comment())
+        .flat_map(Record::filled)
+        .for_each(|(column, _)| used[column] = true);
     let used = used.into_iter().filter(|&used| used).count();
     let is_wide = |row: &Record| row.filled().count() * 2 > used;
     let Some(first_plain) = rows.iter().position(|row| !row.is_comment()) else {
@@ -80,7 +85,8 @@ fn guess(file: &str, rows: &[Record]) -> Result<Range<usize>> {
     {
         at += skip;
     }
-    let fills_gap = |row: &Record, gapped: &Record| row.filled().any(|(column, _)| gapped.get(column).is_empty());
+    let fills_gap =
+        |row: &Record, gapped: &Record| row.filled().any(|(column, _)| gapped.get(column).is_empty());
     let adjoin = |at: usize| rows[at].line() + 1 == rows[at + 1].line();
     if let Some(lower) = rows.get(at + 1)
         && fills_gap(lower, &rows[at])
@@ -93,7 +99,8 @@ fn guess(file: &str, rows: &[Record]) -> Result<Range<usize>> {
                        or name their line (the reader's option `header_line`)";
         return Err(Error::line(file, rows[at].line(), problem));
     }
-    let completes = |upper: &Record| !upper.is_comment() && upper.filled().count() > 1 && fills_gap(upper, &rows[at]);
+    let completes =
+        |upper: &Record| !upper.is_comment() && upper.filled().count() > 1 && fills_gap(upper, &rows[at]);
     Ok(if at > 0 && adjoin(at - 1) && completes(&rows[at - 1]) { at - 1..at + 1 } else { at..at + 1 })
 }
 
@@ -111,7 +118,8 @@ fn recurs(column: usize, text: &str, below: &[Record]) -> bool {
 
 /// Whether a column is mostly numbers or dates.
 fn holds_values(column: usize, below: &[Record]) -> bool {
-    let cells = below.iter().map(|row| row.get(column)).filter(|text| !cell::is_missing_number(text)).take(20);
+    let cells =
+        below.iter().map(|row| row.get(column)).filter(|text| !cell::is_missing_number(text)).take(20);
     cells.map(|text| if is_value(text) { 1 } else { -1 }).sum::<i32>() > 0
 }
 
@@ -127,8 +135,11 @@ fn is_names(row: &Record, below: &[Record]) -> bool {
 
 /// The words that a row has above columns of numbers. `6O` and `<5` are mistyped data, not such words.
 fn words_over_values<'a>(row: &'a Record, below: &'a [Record]) -> impl Iterator<Item = &'a str> {
-    let is_name = |text: &str| is_word(text) && !text.starts_with(|c: char| c.is_ascii_digit() || "<>≤≥~".contains(c));
-    row.filled().filter(move |&(column, text)| is_name(text) && holds_values(column, below)).map(|(_, text)| text)
+    let is_name =
+        |text: &str| is_word(text) && !text.starts_with(|c: char| c.is_ascii_digit() || "<>≤≥~".contains(c));
+    row.filled()
+        .filter(move |&(column, text)| is_name(text) && holds_values(column, below))
+        .map(|(_, text)| text)
 }
 
 fn heads_values(row: &Record, below: &[Record]) -> bool {

@@ -20,7 +20,8 @@ impl DecimalMark {
             return None;
         }
         let (whole, fraction) = digits.split_once(mark).map_or((digits, None), |(a, b)| (a, Some(b)));
-        let groups: Vec<&str> = whole.split([other, ' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’']).collect();
+        let groups: Vec<&str> =
+            whole.split([other, ' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’']).collect();
         let is_digits = |group: &str| group.bytes().all(|byte| byte.is_ascii_digit());
         if let [first, rest @ ..] = &groups[..]
             && !rest.is_empty()
@@ -69,8 +70,10 @@ impl Notation {
     pub(super) fn new(options: &ReadOptions, separator: Option<u8>, rows: &[Record]) -> Self {
         let proved = || {
             let cells = rows.iter().take(30).flat_map(Record::iter);
-            let lead: isize =
-                cells.filter_map(DecimalMark::proved_by).map(|mark| if mark == DecimalMark::Point { 1 } else { -1 }).sum();
+            let lead: isize = cells
+                .filter_map(DecimalMark::proved_by)
+                .map(|mark| if mark == DecimalMark::Point { 1 } else { -1 })
+                .sum();
             (lead != 0).then_some(if lead > 0 { DecimalMark::Point } else { DecimalMark::Comma })
         };
         let (mark, given) = (options.decimal_mark.or_else(proved), options.decimal_mark.is_some());
@@ -110,7 +113,8 @@ impl Notation {
             (Some(point), Some(_), Some(DecimalMark::Point)) => Some(point),
             (Some(_), Some(comma), Some(DecimalMark::Comma)) => Some(comma),
             (Some(point), Some(_), None) => {
-                (if text.contains('.') { self.trusts_points() } else { self.separator == Some(b',') }).then_some(point)
+                (if text.contains('.') { self.trusts_points() } else { self.separator == Some(b',') })
+                    .then_some(point)
             }
             (None, Some(_), Some(DecimalMark::Point)) if self.given => None,
             (point, comma, _) => point.or(comma),
@@ -123,20 +127,24 @@ impl Notation {
     pub(super) fn numbers<'a>(&self, texts: &'a [String]) -> Result<Option<Vec<f64>>, &'a str> {
         let is_gap = |text: &str| self.is_missing(text) || cell::is_missing_number(text);
         let values = || texts.iter().map(String::as_str).filter(|text| !is_gap(text));
-        if values().any(|text| cell::is_code(text) || any_number(text).is_none()) || values().next().is_none() {
+        if values().any(|text| cell::is_code(text) || any_number(text).is_none()) || values().next().is_none()
+        {
             return Ok(None);
         }
         let proves = |mark| values().any(|text| DecimalMark::proved_by(without_percent(text)) == Some(mark));
         let own = match (proves(DecimalMark::Point), proves(DecimalMark::Comma)) {
             _ if self.given => self.mark,
             // Beside decimal points, a column of `12,5` holds lists, such as allele depths.
-            (false, true) if self.mark == Some(DecimalMark::Point) && self.separator.is_some() => return Ok(None),
+            (false, true) if self.mark == Some(DecimalMark::Point) && self.separator.is_some() => {
+                return Ok(None);
+            }
             (false, true) => Some(DecimalMark::Comma),
             (true, false) => Some(DecimalMark::Point),
             _ => self.mark,
         };
         // Beside `20%`, a bare 0.2 may be the same share or a hundredth of it.
-        let is_fraction = |text: &str| !text.ends_with('%') && any_number(text).is_some_and(|x| 0.0 < x && x < 1.0);
+        let is_fraction =
+            |text: &str| !text.ends_with('%') && any_number(text).is_some_and(|x| 0.0 < x && x < 1.0);
         if values().any(|text| text.ends_with('%')) && values().any(is_fraction) {
             return Ok(None);
         }

@@ -75,8 +75,13 @@ impl Record {
         }
         // Two stray quotes, such as ditto marks, would swallow the rows between them.
         let separators = |cell: &str| cell.bytes().filter(|&byte| byte == separator).count();
-        let swallows = |cell: &str| cell.contains('\n') && self.len() > 3 && separators(cell) + 1 >= self.len();
-        let problem = if open || source.line() > self.line && separator != b' ' && self.iter().any(|cell| swallows(cell) && !is_prose(cell)) {
+        let swallows =
+            |cell: &str| cell.contains('\n') && self.len() > 3 && separators(cell) + 1 >= self.len();
+        let problem = if open
+            || source.line() > self.line
+                && separator != b' '
+                && self.iter().any(|cell| swallows(cell) && !is_prose(cell))
+        {
             "a cell opens with a quote that is never closed; close or remove it".to_owned()
         } else if self.len() > limits::COLUMNS {
             format!("the line has more than the limit of {} columns", limits::COLUMNS)
@@ -141,8 +146,8 @@ fn is_prose(text: &str) -> bool {
 fn trim(text: &str) -> &str {
     match text.as_bytes() {
         [] => text,
- [only] if only.is_ascii_graphic() => text,
- [first, .., last] if first.is_ascii_graphic() && last.is_ascii_graphic() => text,
+        [only] if only.is_ascii_graphic() => text,
+        [first, .., last] if first.is_ascii_graphic() && last.is_ascii_graphic() => text,
         _ => {
             text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}'))
         }

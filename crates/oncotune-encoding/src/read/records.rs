@@ -70,7 +70,8 @@ impl Records {
     ) -> Result<Self> {
         let separator = text.as_ref().map(|(_, separator)| *separator);
         let skipped = options.header_line.max(options.data_line).unwrap_or(0);
-        let sampled = if text.is_some() { rows.len() } else { rows.len().min(skipped.saturating_add(SAMPLE_ROWS)) };
+        let sampled =
+            if text.is_some() { rows.len() } else { rows.len().min(skipped.saturating_add(SAMPLE_ROWS)) };
         let Header { mut names, rows: span, first_data } = Header::find(&name, &rows[..sampled], options)?;
         let data = &rows[first_data..sampled];
         let widths = Widths::new(&mut names, data, separator);
@@ -92,7 +93,9 @@ impl Records {
             between: Skipped::default(),
         };
         records.notes.extend(Skipped::of(&rows[..span.start]).note(&records.name, "above the header"));
-        records.notes.extend(Skipped::of(&rows[span.end..first_data]).note(&records.name, "of units or second names"));
+        records
+            .notes
+            .extend(Skipped::of(&rows[span.end..first_data]).note(&records.name, "of units or second names"));
         if records.notation.has_decimal_commas() {
             records.note("read commas in numbers as decimal marks");
         }
@@ -117,7 +120,11 @@ impl Records {
 
     /// What has been skipped so far.
     pub(crate) fn notes(&self) -> Vec<String> {
-        self.notes.iter().cloned().chain(self.between.note(&self.name, "of comments or repeated names")).collect()
+        self.notes
+            .iter()
+            .cloned()
+            .chain(self.between.note(&self.name, "of comments or repeated names"))
+            .collect()
     }
 
     pub(super) fn note(&mut self, note: impl std::fmt::Display) {
@@ -152,8 +159,16 @@ impl Records {
             return Ok(true);
         }
         let (found, expected) = (count(record.len(), "cell"), self.header.len());
-        let cause = if record.len() > expected { "put quotes around a cell that holds the separator" } else { "is it cut short?" };
-        Err(Error::line(&self.name, record.line(), format!("the row has {found}, but the header has {expected}; {cause}")))
+        let cause = if record.len() > expected {
+            "put quotes around a cell that holds the separator"
+        } else {
+            "is it cut short?"
+        };
+        Err(Error::line(
+            &self.name,
+            record.line(),
+            format!("the row has {found}, but the header has {expected}; {cause}"),
+        ))
     }
 
     /// Whether the footer starts at this row. If data follow after all, the rows between are put back.
@@ -178,7 +193,11 @@ impl Records {
         loop {
             if let Some(next) = self.ahead.pop_front() {
                 *row = next;
-            } else if !self.text.as_mut().map_or(Ok(false), |(source, separator)| row.read(source, *separator))? {
+            } else if !self
+                .text
+                .as_mut()
+                .map_or(Ok(false), |(source, separator)| row.read(source, *separator))?
+            {
                 return Ok(false);
             }
             if row.is_blank() {
@@ -188,7 +207,8 @@ impl Records {
             let is_short = || if self.text.is_some() { row.len() < width } else { row.len() < width.min(2) };
             let is_comment = row.is_comment() && (is_short() || width > 1 && row.get(0).starts_with("# "));
             let names = row.iter().zip(&self.header);
-            let is_header = row.len() == width && width > 1 && { names }.all(|(text, name)| text.trim_start_matches('#') == name);
+            let is_header = row.len() == width && width > 1 && { names }
+                .all(|(text, name)| text.trim_start_matches('#') == name);
             if !is_comment && !is_header {
                 return Ok(true);
             }
@@ -207,8 +227,11 @@ struct Widths {
 
 impl Widths {
     fn new(names: &mut Vec<String>, rows: &[Record], separator: Option<u8>) -> Self {
-        let Some(separator) = separator else { return Self { fewest: 0, most: usize::MAX, named: usize::MAX } };
-        let mostly = |is: &dyn Fn(&Record) -> bool| rows.iter().filter(|row| is(row)).count() * 2 > rows.len();
+        let Some(separator) = separator else {
+            return Self { fewest: 0, most: usize::MAX, named: usize::MAX };
+        };
+        let mostly =
+            |is: &dyn Fn(&Record) -> bool| rows.iter().filter(|row| is(row)).count() * 2 > rows.len();
         let width = names.len();
         // R's `write.table` gives the row names no name.
         let is_new = |at: usize| rows[..at].iter().all(|row| row.get(0) != rows[at].get(0));
@@ -229,7 +252,8 @@ impl Widths {
     }
 
     fn allows(&self, row: &Record) -> bool {
-        (self.fewest..=self.most).contains(&row.len()) && (row.len() <= self.named || row.get(self.named).is_empty())
+        (self.fewest..=self.most).contains(&row.len())
+            && (row.len() <= self.named || row.get(self.named).is_empty())
     }
 }
 

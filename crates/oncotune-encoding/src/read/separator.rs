@@ -10,7 +10,8 @@ const SAMPLE_LINES: usize = 40;
 /// The separator that was given, or that Excel's `sep=;` line names, or that splits the first lines best.
 pub(super) fn find(source: &mut Source, given: Option<char>) -> Result<u8> {
     if let Some(given) = given {
-        let problem = format!("is {given:?}, but must be an ASCII character other than a quote or a line end");
+        let problem =
+            format!("is {given:?}, but must be an ASCII character other than a quote or a line end");
         let usable = given.is_ascii() && !"\"\r\n".contains(given);
         return if usable { Ok(given as u8) } else { Err(Error::Parameter { name: "separator", problem }) };
     }

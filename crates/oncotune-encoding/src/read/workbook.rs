@@ -31,7 +31,10 @@ pub(super) fn open(source: Source, options: &ReadOptions) -> Result<Records> {
 
 fn too_large(file: &str) -> Error {
     let limit = limits::WORKBOOK_BYTES >> 20;
-    Error::file(file, format!("the workbook unpacks to more than the limit of {limit} MiB; save the sheet as CSV"))
+    Error::file(
+        file,
+        format!("the workbook unpacks to more than the limit of {limit} MiB; save the sheet as CSV"),
+    )
 }
 
 fn damaged(file: &str, cause: impl std::fmt::Display) -> Error {
@@ -46,7 +49,10 @@ fn unpacked_size(bytes: &[u8]) -> u64 {
     }
     (0..archive.len()).fold(0, |size, index| {
         let left = (limits::WORKBOOK_BYTES + 1).saturating_sub(size);
-        let part = archive.by_index(index).ok().and_then(|part| io::copy(&mut part.take(left), &mut io::sink()).ok());
+        let part = archive
+            .by_index(index)
+            .ok()
+            .and_then(|part| io::copy(&mut part.take(left), &mut io::sink()).ok());
         size + part.unwrap_or(0)
     })
 }
@@ -57,7 +63,8 @@ fn choose_sheet(file: &str, bytes: &[u8], options: &ReadOptions) -> Result<Recor
     let names: Vec<String> = sheets.map(|sheet| sheet.name.clone()).collect();
     let name = match (&options.sheet, &names[..]) {
         (Some(wanted), _) => {
-            let near = || names.iter().find(|name| name.trim().to_lowercase() == wanted.trim().to_lowercase());
+            let near =
+                || names.iter().find(|name| name.trim().to_lowercase() == wanted.trim().to_lowercase());
             names.iter().find(|name| *name == wanted).or_else(near).ok_or_else(|| {
                 Error::file(file, format!("there is no sheet `{wanted}`; the workbook has {}", list(&names)))
             })?
@@ -83,7 +90,10 @@ fn only_table<'a>(file: &str, book: &mut Sheets<Bytes>, names: &'a [String]) -> 
         let rows = read_cells(file, book, name, SAMPLE_ROWS as u32).and_then(|cells| to_rows(file, cells));
         let (wide, numeric) = rows.map_or((SAMPLE_ROWS, SAMPLE_ROWS), |rows| {
             let wide = rows.iter().filter(|row| row.filled().count() > 1);
-            (wide.clone().count(), wide.filter(|row| row.iter().any(|text| cell::number(text).is_some())).count())
+            (
+                wide.clone().count(),
+                wide.filter(|row| row.iter().any(|text| cell::number(text).is_some())).count(),
+            )
         });
         if wide > 1 {
             tables.push((name, wide, numeric * 2 >= wide));
@@ -96,7 +106,10 @@ fn only_table<'a>(file: &str, book: &mut Sheets<Bytes>, names: &'a [String]) -> 
         [] => Err(Error::file(file, format!("no sheet holds a table; the workbook has {}", list(names)))),
         _ => {
             let names = list(tables.iter().map(|table| table.0));
-            Err(Error::file(file, format!("several sheets could be the data: {names}; choose one (option `sheet`)")))
+            Err(Error::file(
+                file,
+                format!("several sheets could be the data: {names}; choose one (option `sheet`)"),
+            ))
         }
     }
 }
@@ -113,8 +126,10 @@ fn read_cells(label: &str, book: &mut Sheets<Bytes>, sheet: &str, rows: u32) -> 
             let range = book.worksheet_range(sheet).map_err(|error| damaged(label, error))?;
             let (top, left) = range.start().unwrap_or_default();
             let cells = range.used_cells().filter(|&(row, ..)| row < rows as usize);
-            let cells = cells.map(|(row, column, value)| ((top + row as u32, left + column as u32), spell(value.clone())));
-            let merged = if let Sheets::Xls(book) = book { book.merge_cells_by_sheet_name(sheet).ok() } else { None };
+            let cells = cells
+                .map(|(row, column, value)| ((top + row as u32, left + column as u32), spell(value.clone())));
+            let merged =
+                if let Sheets::Xls(book) = book { book.merge_cells_by_sheet_name(sheet).ok() } else { None };
             (cells.collect(), merged.unwrap_or_default())
         }
     };
@@ -124,7 +139,9 @@ fn read_cells(label: &str, book: &mut Sheets<Bytes>, sheet: &str, rows: u32) -> 
     for Dimensions { start, end } in merged.into_iter().filter(|range| range.start.1 == range.end.1) {
         let Some(text) = cells.get(&start).cloned() else { continue };
         let rows = start.0..=end.0.min(last_row);
-        budget = budget.checked_sub(rows.size_hint().0.saturating_mul(4 + text.len() / 16)).ok_or_else(|| too_large(label))?;
+        budget = budget
+            .checked_sub(rows.size_hint().0.saturating_mul(4 + text.len() / 16))
+            .ok_or_else(|| too_large(label))?;
         cells.extend(rows.map(|row| ((row, start.1), text.clone())));
     }
     Ok(cells)
@@ -189,7 +206,9 @@ fn spell(value: Data) -> String {
             let text = number.to_string();
             if text.contains('.') && DecimalMark::Comma.read(&text).is_some() { text + "0" } else { text }
         }
-        Data::DateTime(time) if time.is_duration() || !(0.0..3e6).contains(&time.as_f64()) => time.as_f64().to_string(),
+        Data::DateTime(time) if time.is_duration() || !(0.0..3e6).contains(&time.as_f64()) => {
+            time.as_f64().to_string()
+        }
         Data::DateTime(time) => match time.to_ymd_hms_milli() {
             (year, month, day, 0, 0, 0, _) => format!("{year}-{month:02}-{day:02}"),
             (year, month, day, hour, minute, second, _) => {

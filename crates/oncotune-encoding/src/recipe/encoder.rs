@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     Coding, Recipe, Scaling,
     input::Input,
+    paper,
     source::{Fitted, Start},
 };
 use crate::{
@@ -80,7 +81,7 @@ impl Encoder {
             self.0.columns.iter().filter(|coding| coding.empty).map(|coding| &coding.name).collect();
         if !empty.is_empty() {
             notes.push(format!(
-                "No training row has a value for {}, so the model cannot use it.",
+                "No training row has a value for {}, which the model therefore ignores.",
                 list(empty)
             ));
         }
@@ -160,7 +161,15 @@ impl Parts {
 
     fn start(&self, table: &Table) -> Result<Table> {
         let imputes = self.columns.iter().any(|coding| coding.fill.is_some());
-        self.inputs.iter().try_for_each(|input| input.check(table, imputes))?;
+        let of_variants = self.source.reads_variants();
+        for input in &self.inputs {
+            let name = if of_variants { paper::stand_in(table, &input.name) } else { &input.name };
+            input.check(table.column(name)?, imputes)?;
+        }
+        if of_variants {
+            let trained = self.columns.iter().filter(|coding| !coding.empty);
+            paper::check(table, trained.map(|coding| coding.name.as_str()), &self.inputs)?;
+        }
         self.source.apply(table)
     }
 

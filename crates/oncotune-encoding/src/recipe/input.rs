@@ -14,31 +14,34 @@ pub(super) struct Input {
 }
 
 impl Input {
-    /// Every column of the training table that has values.
-    pub(super) fn all(table: &Table) -> Vec<Self> {
-        let input = |column: &Column| Self {
-            name: column.name().to_owned(),
-            missing: column.missing() as f64 / column.len() as f64,
-        };
-        table.columns().iter().map(input).filter(|input| input.missing < 1.0).collect()
+    /// The share of gaps that a few rows may show by chance, whatever training had.
+    pub(super) const SOMETIMES: f64 = 0.25;
+
+    /// Nothing is needed of a training column that has no values.
+    pub(super) fn of(name: &str, column: &Column) -> Option<Self> {
+        let missing = column.missing() as f64 / column.len() as f64;
+        (missing < 1.0).then(|| Self { name: name.to_owned(), missing })
     }
 
-    /// Refuses a column that is absent or doubled, or empty beyond chance.
+    pub(super) fn all(table: &Table) -> Vec<Self> {
+        table.columns().iter().filter_map(|column| Self::of(column.name(), column)).collect()
+    }
+
+    /// Refuses a column that is empty beyond chance.
     ///
     /// One patient may well lack a value, so a few rows pass if training had gaps too or the recipe
     /// `imputes`. Many empty rows mean that the column was lost on the way.
-    pub(super) fn check(&self, table: &Table, imputes: bool) -> Result<()> {
-        let column = table.column(&self.name)?;
+    pub(super) fn check(&self, column: &Column, imputes: bool) -> Result<()> {
         if column.is_empty() || !column.is_blank() {
             return Ok(());
         }
-        let chance = self.missing.max(0.25).powf(column.len() as f64);
+        let chance = self.missing.max(Self::SOMETIMES).powf(column.len() as f64);
         if chance > 1e-6 && (imputes || self.missing > 0.0) {
             return Ok(());
         }
         let rows = count(column.len(), "row");
         Err(Error::column(
-            &self.name,
+            column.name(),
             format!("has no value in the table's {rows}, but the model was trained on it"),
         ))
     }

@@ -27,6 +27,7 @@ mod coding;
 mod encoder;
 mod impute;
 mod input;
+mod paper;
 mod predictors;
 mod scale;
 mod source;

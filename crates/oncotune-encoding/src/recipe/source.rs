@@ -2,14 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{input::Input, predictors::Selection};
-use crate::{Cohort, Error, Result, Table, table::Kind};
+use super::{input::Input, paper, predictors::Selection};
+use crate::{Cohort, Error, Result, Table, table::Kind, variant::paper_features};
 
 /// A source as declared.
 #[derive(Clone, Debug)]
 pub(super) enum Source {
     Columns(Vec<String>),
     AllColumns,
+    Paper,
     Predictors(Selection),
 }
 
@@ -18,6 +19,7 @@ pub(super) enum Source {
 #[serde(rename_all = "snake_case")]
 pub(super) enum Fitted {
     Columns,
+    PaperFeatures,
     Predictors(Selection),
 }
 
@@ -40,6 +42,11 @@ impl Source {
                 Ok(plain(table.only(names)?))
             }
             Self::AllColumns => Ok(plain(table.only(cohort.predictors())?)),
+            Self::Paper => Ok(Start {
+                fitted: Fitted::PaperFeatures,
+                inputs: paper::inputs(table)?,
+                columns: paper_features(table)?,
+            }),
             Self::Predictors(selection) => {
                 let columns = selection.apply(table)?;
                 Ok(Start { fitted: Fitted::Predictors(selection.clone()), inputs: Vec::new(), columns })
@@ -49,10 +56,16 @@ impl Source {
 }
 
 impl Fitted {
+    /// Whether the source starts from variants, for which a table may hold the paper's features instead.
+    pub(super) fn reads_variants(&self) -> bool {
+        matches!(self, Self::PaperFeatures)
+    }
+
     /// The columns for the later steps, from a table whose inputs have been checked.
     pub(super) fn apply(&self, table: &Table) -> Result<Table> {
         match self {
             Self::Columns => Ok(table.clone()),
+            Self::PaperFeatures => paper_features(table),
             Self::Predictors(selection) => selection.apply(table),
         }
     }
@@ -61,6 +74,7 @@ impl Fitted {
     pub(super) fn is_code(&self, name: &str) -> bool {
         match self {
             Self::Columns => false,
+            Self::PaperFeatures => paper::is_code(name),
             Self::Predictors(_) => !(name.ends_with("score") || name.ends_with("_AF")),
         }
     }
