@@ -50,7 +50,9 @@ def scores(y: NDArray[Any], p: NDArray[Any], weights: NDArray[Any] | None) -> di
         "roc": np.c_[fpr, tpr].ravel().round(10).tolist(),
         "precision_recall": np.c_[recall, precision][-2::-1].ravel().round(10).tolist(),
         "report": [
-            value for line in ("True", "False", "macro avg", "weighted avg") for value in report[line].values()
+            value
+            for line in ("True", "False", "macro avg", "weighted avg")
+            for value in report[line].values()
         ],
         "slope": LogisticRegression(C=np.inf, tol=1e-12).fit(logits, y, **weighted).coef_[0, 0],
     }

@@ -1,3 +1,8 @@
 //! Times oncotune side by side with its peers.
 
-fn main() {}
+use clap::Parser;
+use oncotune_bench::{Bench, Options, Result};
+
+fn main() -> Result<()> {
+    Bench::run(Options::parse())
+}

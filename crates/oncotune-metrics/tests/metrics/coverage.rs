@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::seeded;
 
-const TRIALS: u64 = 1000;
+const TRIALS: u64 = 3000;
 
 /// Calibrated probabilities, and a rival's that are just as good. A group's rows share a label and most of a score.
 #[derive(Default)]

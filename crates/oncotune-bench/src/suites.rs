@@ -1,0 +1,15 @@
+//! The suites. Each sits behind the cargo feature of its name.
+
+use crate::{Bench, Result};
+
+#[cfg(feature = "metrics")]
+mod metrics;
+
+/// A function that declares and runs some cases.
+pub type Suite = fn(&mut Bench) -> Result<()>;
+
+/// The suites in this build, by name.
+pub const ALL: &[(&str, Suite)] = &[
+    #[cfg(feature = "metrics")]
+    ("metrics", metrics::run),
+];
