@@ -27,7 +27,7 @@ use crate::trees::{
     BinnedRows, Ensemble, Grower, Importance, MAX_BINS, Router, Rows, Rules, gini_gradient,
     require_learning_rate, require_tree_count,
 };
-use crate::{Classifier, Result, TrainingSet};
+use crate::{Classifier, Result, ShapValues, TrainingSet};
 
 /// A fitted AdaBoost model. Start from [`AdaBoost::params`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -43,6 +43,11 @@ impl AdaBoost {
     /// The importance of each feature; 0 for one that no tree uses.
     pub fn importance(&self, kind: Importance) -> Array1<f64> {
         self.0.importance(kind)
+    }
+
+    /// What each feature adds to each row's score, by exact path-dependent TreeSHAP.
+    pub fn shap_values(&self, x: ArrayView2<'_, f64>) -> Result<ShapValues> {
+        self.0.shap_values(x)
     }
 }
 

@@ -28,4 +28,4 @@ pub use forest::{Forest, ForestParams};
 pub use logistic::{Logistic, LogisticParams};
 pub use rule_tree::{RuleTree, RuleTreeParams};
 pub use training_set::TrainingSet;
-pub use trees::Importance;
+pub use trees::{Importance, ShapValues};

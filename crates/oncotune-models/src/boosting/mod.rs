@@ -44,7 +44,7 @@ use serde::{Deserialize, Serialize};
 pub use self::fold::BinnedFold;
 pub use self::params::{BoosterParams, BoosterValidParams};
 pub use self::stopping::EarlyStopped;
-use crate::trees::{Ensemble, Importance};
+use crate::trees::{Ensemble, Importance, ShapValues};
 use crate::{Classifier, Result};
 
 /// A fitted gradient-boosted model. Its scores are log-odds. Start from [`Booster::params`].
@@ -61,6 +61,23 @@ impl Booster {
     /// The importance of each feature; 0 for one that no tree uses.
     pub fn importance(&self, kind: Importance) -> Array1<f64> {
         self.0.importance(kind)
+    }
+
+    /// What each feature adds to each row's log-odds, by exact path-dependent TreeSHAP.
+    ///
+    /// The values are those of XGBoost's `pred_contribs`. A row costs nodes × depth.
+    ///
+    /// ```
+    /// # use oncotune_models::{Booster, Classifier, Train, TrainingSet};
+    /// # let x = ndarray::Array2::from_shape_fn((100, 2), |(row, column)| [row % 7, row][column] as f64);
+    /// # let labels: Vec<bool> = (0..100).map(|row| row >= 60).collect();
+    /// let booster = Booster::params().train(&TrainingSet::new(x.view(), &labels)?)?;
+    /// let shap = booster.shap_values(x.view())?;
+    /// assert!((shap.base + shap.values.row(0).sum() - booster.scores(x.view())?[0]).abs() < 1e-9);
+    /// # Ok::<(), oncotune_models::Error>(())
+    /// ```
+    pub fn shap_values(&self, x: ArrayView2<'_, f64>) -> Result<ShapValues> {
+        self.0.shap_values(x)
     }
 }
 

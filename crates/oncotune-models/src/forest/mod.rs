@@ -34,7 +34,7 @@ use ndarray::{Array1, ArrayView2};
 use serde::{Deserialize, Serialize};
 
 pub use self::params::{ForestParams, ForestValidParams, SplitFeatures};
-use crate::trees::{Ensemble, Importance, Tree};
+use crate::trees::{Ensemble, Importance, ShapValues, Tree};
 use crate::{Classifier, Error, Result};
 
 /// A fitted forest. Its scores are probabilities. Start from [`Forest::params`] or another preset.
@@ -64,6 +64,14 @@ impl Forest {
     /// The importance of each feature; 0 for one that no tree uses.
     pub fn importance(&self, kind: Importance) -> Array1<f64> {
         self.0.importance(kind)
+    }
+
+    /// What each feature adds to each row's probability, by exact path-dependent TreeSHAP.
+    ///
+    /// A row costs nodes × the features on a path, so pure trees of many rows are slow to explain.
+    pub fn shap_values(&self, x: ArrayView2<'_, f64>) -> Result<ShapValues> {
+        let (ShapValues { base, values }, trees) = (self.0.shap_values(x)?, self.trees() as f64);
+        Ok(ShapValues { base: base / trees, values: values / trees })
     }
 }
 

@@ -42,6 +42,10 @@ impl Codes {
         self.rows
     }
 
+    pub(super) fn columns(&self) -> usize {
+        self.bins.nrows()
+    }
+
     /// The number of rows, up to a whole number of tiles.
     pub(crate) fn padded_rows(&self) -> usize {
         self.rows.next_multiple_of(TILE)

@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use ndarray::{Array1, ArrayView2};
+use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::codes::{Codes, TILE};
 use super::cuts::{Cuts, MAX_CUTS};
-use super::router::Router;
-use super::tree::{Node, Tree};
+use super::router::{Router, Test};
+use super::shap::{self, ShapValues};
+use super::tree::{Node, Split, Tree};
 use crate::classifier::require_width;
 use crate::{Error, Result};
 
@@ -95,10 +96,7 @@ impl Ensemble {
             cuts.sort_unstable_by(f64::total_cmp);
             columns.push((feature, Cuts::new(&cuts)));
         }
-        let router = Router::new(&trees, |split| {
-            let column = columns.partition_point(|&(feature, _)| feature < split.feature);
-            (column, &columns[column].1)
-        });
+        let router = Router::new(&trees, |split| locate(&columns, split));
         Ok(Self { features, base_score, trees, columns, router })
     }
 
@@ -122,14 +120,34 @@ impl Ensemble {
             };
             return Ok((0..x.nrows()).map(score).collect());
         }
-        let columns: Vec<_> = self.columns.iter().map(|(feature, cuts)| (*feature, cuts)).collect();
         let mut scores = vec![self.base_score; x.nrows().next_multiple_of(TILE)];
         scores.par_chunks_mut(CHUNK).enumerate().for_each(|(chunk, scores)| {
-            let rows = Vec::from_iter(chunk * CHUNK..x.nrows().min((chunk + 1) * CHUNK));
-            self.router.add_scores(&Codes::new(x, &rows, &columns), 0, scores);
+            self.router.add_scores(&self.bin(x, chunk * CHUNK, CHUNK), 0, scores);
         });
         scores.truncate(x.nrows());
         Ok(scores.into())
+    }
+
+    pub(crate) fn shap_values(&self, x: ArrayView2<'_, f64>) -> Result<ShapValues> {
+        require_width(x, self.features)?;
+        let mut values = Array2::zeros(x.dim());
+        // Every chunk prepares the trees anew, so chunks are as large as the threads allow.
+        let size = x.nrows().div_ceil(rayon::current_num_threads()).clamp(TILE / 2, CHUNK);
+        let chunks: Vec<_> = values.axis_chunks_iter_mut(Axis(0), size).collect();
+        chunks.into_par_iter().enumerate().for_each(|(chunk, mut values)| {
+            let codes = self.bin(x, chunk * size, size);
+            let found = shap::explain(&self.trees, &|split| locate(&self.columns, split), &codes);
+            for (&(feature, _), found) in self.columns.iter().zip(found.rows()) {
+                values.column_mut(feature).assign(&found.slice(s![..codes.rows()]));
+            }
+        });
+        Ok(ShapValues { base: self.base_score + self.trees.iter().map(shap::mean_leaf).sum::<f64>(), values })
+    }
+
+    /// The columns that the trees use, for up to `count` rows from `first` on.
+    fn bin(&self, x: ArrayView2<'_, f64>, first: usize, count: usize) -> Codes {
+        let columns: Vec<_> = self.columns.iter().map(|(feature, cuts)| (*feature, cuts)).collect();
+        Codes::new(x, &Vec::from_iter(first..x.nrows().min(first + count)), &columns)
     }
 
     pub(crate) fn importance(&self, kind: Importance) -> Array1<f64> {
@@ -148,4 +166,10 @@ impl Ensemble {
             Importance::Gain | Importance::Cover => totals / counts.mapv(|count| count.max(1.0)),
         }
     }
+}
+
+/// The column that a split reads, and its test on that column.
+fn locate(columns: &[(usize, Cuts)], split: &Split) -> (usize, Test) {
+    let column = columns.partition_point(|&(feature, _)| feature < split.feature);
+    (column, Test::of(split, &columns[column].1))
 }

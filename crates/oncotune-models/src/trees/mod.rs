@@ -22,6 +22,7 @@ mod histogram;
 mod router;
 mod rules;
 mod scan;
+mod shap;
 mod tree;
 
 pub(crate) use binned::{BinnedRows, MAX_BINS, require_max_bins};
@@ -33,6 +34,7 @@ pub(crate) use grow::{Grower, Rows};
 pub(crate) use histogram::{Blocks, Histograms};
 pub(crate) use router::Router;
 pub(crate) use rules::{Gradient, Rules, gini_gradient};
+pub use shap::ShapValues;
 pub(crate) use tree::Tree;
 
 /// The most trees in a model.
@@ -70,7 +72,7 @@ mod tests {
             let forest = Forest::params().trees(3).train(&rows).unwrap();
             let x = x.slice(s![..3000, ..]);
             let scores = [deep.scores(x), sampled.scores(x), forest.scores(x)].map(Result::unwrap);
-            (deep, sampled, forest, scores)
+            (sampled.shap_values(x).unwrap(), deep, sampled, forest, scores)
         });
     }
 }

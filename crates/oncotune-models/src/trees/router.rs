@@ -32,6 +32,11 @@ impl Test {
         Self { shift, limit: (bin as i8).wrapping_add(shift) }
     }
 
+    /// The cuts must include the split's threshold.
+    pub(super) fn of(split: &Split, cuts: &Cuts) -> Self {
+        Self::new(cuts.bin(split.threshold), split.missing_left)
+    }
+
     #[inline(always)]
     pub(super) fn goes_right(self, bin: u8) -> bool {
         (bin as i8).wrapping_add(self.shift) > self.limit
@@ -79,11 +84,11 @@ pub(crate) struct Router {
 impl Router {
     /// One tree, for rows that were binned by the cuts that it was grown on.
     pub(crate) fn of_tree(tree: &Tree, cuts: &[Cuts]) -> Self {
-        Self::new(std::slice::from_ref(tree), |split| (split.feature, &cuts[split.feature]))
+        Self::new(std::slice::from_ref(tree), |split| (split.feature, Test::of(split, &cuts[split.feature])))
     }
 
-    /// `locate` gives the column that a split reads, and cuts that include its threshold.
-    pub(super) fn new<'a>(trees: &[Tree], locate: impl Fn(&Split) -> (usize, &'a Cuts)) -> Self {
+    /// `locate` gives the column that a split reads, and its test on that column.
+    pub(super) fn new(trees: &[Tree], locate: impl Fn(&Split) -> (usize, Test)) -> Self {
         let nodes = trees.iter().map(|tree| tree.nodes().len()).sum();
         let mut router =
             Self { steps: Vec::with_capacity(nodes), values: Vec::with_capacity(nodes), ..Self::default() };
@@ -100,9 +105,8 @@ impl Router {
                         router.leaves.extend(is_small.then_some(value));
                     }
                     Node::Split(split) => {
-                        let (column, cuts) = locate(&split);
-                        let (column, test) =
-                            (column as u32, Test::new(cuts.bin(split.threshold), split.missing_left));
+                        let (column, test) = locate(&split);
+                        let column = column as u32;
                         let left_nodes = subtrees[index + 1].0 as u32;
                         router.steps.push(Step { column, test, next: [here + 1, here + 1 + left_nodes] });
                         router.values.push(0.0);

@@ -19,7 +19,13 @@ macro_rules! contracts {
 }
 
 contracts! {
+    adaboost: AdaBoost::params();
+    bagging: Forest::bagging();
     bernoulli_bayes: BernoulliBayes::params();
+    booster: Booster::params().row_sample(0.8).column_sample(0.8);
+    extra_tree: Forest::extra_tree();
+    extra_trees: Forest::extra_trees();
+    random_forest: Forest::params();
     cart: Cart::params();
     gaussian_bayes: Discriminant::naive_bayes();
     greedy_rule_tree: two_tests().greedy(1);

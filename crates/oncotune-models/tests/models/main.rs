@@ -6,4 +6,5 @@ mod contract;
 mod forest;
 mod logistic;
 mod margins;
+mod shap;
 mod trees;
