@@ -42,7 +42,13 @@ impl Condition {
 
     /// Met when a column of 0 and 1 holds 1. Paths say `name`, then `met` or `unmet`.
     pub fn flag(column: usize, name: impl Into<String>, met: &str, unmet: &str) -> Self {
-        Self { met: met.into(), unmet: unmet.into(), shows: None, ..Self::at_least(column, name, 0.5) }
+        Self::at_least(column, name, 0.5).worded(met, unmet)
+    }
+
+    /// Has paths say `met` or `unmet` after the name, in place of the value and the threshold.
+    #[must_use]
+    pub fn worded(self, met: &str, unmet: &str) -> Self {
+        Self { met: met.into(), unmet: unmet.into(), shows: None, ..self }
     }
 
     /// Has paths quote another column, such as the frequency from which a flag was made.
