@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC, NuSVC
 
@@ -18,6 +19,20 @@ KERNELS: dict[str, dict[str, Any]] = {
     "polynomial": {"kernel": "poly", "gamma": 0.2, "coef0": 1.0, "degree": 3},
     "sigmoid": {"kernel": "sigmoid", "gamma": 0.02, "coef0": -0.5},
 }
+
+
+def intercept_shift(model: Any, x: NDArray[np.float64], y: NDArray[np.bool_]) -> float:
+    """With every row at its limit, a range of intercepts is optimal, and libsvm's rule is its middle.
+
+    Rounding leaves one row 1e-16 short of its limit there, which sends libsvm to an end of the range.
+    """
+    if not isinstance(model, SVC) or len(model.support_) < len(y):
+        return 0.0
+    limits = model.C * model.class_weight_[y[model.support_].astype(int)]
+    if not np.allclose(np.abs(model.dual_coef_[0]), limits, rtol=1e-9):
+        return 0.0
+    margins = model.decision_function(x)
+    return float(-(margins[y].max() + margins[~y].min()) / 2)
 
 
 def main() -> None:
@@ -41,7 +56,8 @@ def main() -> None:
             if weighting != "balanced" and name != "sigmoid":
                 models |= {f"{name} nu={nu} {weighting}": NuSVC(nu=nu, **kernel, **shared) for nu in (0.55, 0.65)}
         for name, model in models.items():
-            scores[name] = model.fit(x[rows], y[rows]).decision_function(held_out).round(5).tolist()
+            values = model.fit(x[rows], y[rows]).decision_function(held_out)
+            scores[name] = (values + intercept_shift(model, x[rows], y[rows])).round(5).tolist()
 
     table = {"x": x, "labels": y, "weights": weights, "held_out": held_out}
     document = {name: values.tolist() for name, values in table.items()} | {"scores": scores}

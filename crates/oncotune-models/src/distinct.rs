@@ -1,6 +1,6 @@
 //! Finds identical rows, so that a model pays for each only once.
 
-use ndarray::{Array2, ArrayView1, Axis};
+use ndarray::{Array2, ArrayView1, ArrayView2};
 use rayon::prelude::*;
 
 use crate::TrainingSet;
@@ -16,8 +16,20 @@ impl Merged {
     pub(crate) fn new(rows: &TrainingSet<'_>) -> Self {
         let Distinct { rows: kept, weights, .. } = Distinct::new(rows);
         let labels = kept.iter().map(|&row| rows.labels()[row]).collect();
-        Self { x: rows.x().select(Axis(0), &kept), labels, weights }
+        Self { x: select_rows(rows.x(), &kept), labels, weights }
     }
+}
+
+/// The given rows, in row-major order. ndarray's `select` is several times slower on short rows.
+pub(crate) fn select_rows(x: ArrayView2<'_, f64>, rows: &[usize]) -> Array2<f64> {
+    let mut values = Vec::with_capacity(rows.len() * x.ncols());
+    for row in rows.iter().map(|&row| x.row(row)) {
+        match row.as_slice() {
+            Some(slice) => values.extend_from_slice(slice),
+            None => values.extend(row),
+        }
+    }
+    Array2::from_shape_vec((rows.len(), x.ncols()), values).expect("every row is as wide as the matrix")
 }
 
 /// The first of each set of identical rows, with what the whole set amounts to.

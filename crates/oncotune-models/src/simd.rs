@@ -76,15 +76,29 @@ const INVERSE_FACTORIALS: [f64; 13] = {
 /// `e^x` in each lane. The caller keeps `x` within ±87 for `f32`, and ±708 for `f64`.
 #[inline(always)]
 pub(crate) fn exp<S: Simd, T: Real, V: SimdFloat<S, Element = T>>(x: V) -> V {
+    exp_each([x])[0]
+}
+
+/// [`exp`] of several vectors, a step at a time, so that their long chains of operations overlap.
+#[inline(always)]
+pub(crate) fn exp_each<S: Simd, T: Real, V: SimdFloat<S, Element = T>, const N: usize>(x: [V; N]) -> [V; N] {
     // e^x = 2^k · e^r. Adding `shift` rounds k to a whole number and leaves it, biased, in the low bits.
     let shift = T::of(1.5 * (1_u64 << T::FRACTION_BITS) as f64 + f64::from(T::EXPONENT_BIAS));
-    let shifted = x.mul_add_precise(T::of(std::f64::consts::LOG2_E), shift);
-    let r = (shifted - shift).mul_add_precise(T::of(-std::f64::consts::LN_2), x);
-    let mut series = V::splat(x.token(), T::of(INVERSE_FACTORIALS[T::EXP_TERMS - 1]));
-    for term in (0..T::EXP_TERMS - 1).rev() {
-        series = series.mul_add_precise(r, T::of(INVERSE_FACTORIALS[term]));
+    let (mut shifted, mut r) = (x, x);
+    for at in 0..N {
+        shifted[at] = x[at].mul_add_precise(T::of(std::f64::consts::LOG2_E), shift);
+        r[at] = (shifted[at] - shift).mul_add_precise(T::of(-std::f64::consts::LN_2), x[at]);
     }
-    series * V::from_bits(shifted.to_bits() << T::FRACTION_BITS)
+    let mut series = [V::splat(x[0].token(), T::of(INVERSE_FACTORIALS[T::EXP_TERMS - 1])); N];
+    for term in (0..T::EXP_TERMS - 1).rev() {
+        for at in 0..N {
+            series[at] = series[at].mul_add_precise(r[at], T::of(INVERSE_FACTORIALS[term]));
+        }
+    }
+    for at in 0..N {
+        series[at] *= V::from_bits(shifted[at].to_bits() << T::FRACTION_BITS);
+    }
+    series
 }
 
 /// A slice that starts on a cache line, so that no vector load straddles two.

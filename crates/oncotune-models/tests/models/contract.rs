@@ -30,11 +30,14 @@ contracts! {
     gaussian_bayes: Discriminant::naive_bayes();
     greedy_rule_tree: two_tests().greedy(1);
     lda: Discriminant::linear();
+    linear_svm: Svm::params().kernel(Kernel::Linear);
     logistic: Logistic::params();
     neighbours: Neighbours::params();
+    nu_svm: Svm::params().nu(0.5);
     perceptron: Perceptron::params();
     qda: Discriminant::quadratic();
     rule_tree: two_tests();
+    svm: Svm::params().probabilities(true);
 }
 
 fn two_tests() -> RuleTreeParams {
