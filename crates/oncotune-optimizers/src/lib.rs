@@ -25,6 +25,7 @@
 
 mod algorithms;
 mod candidate;
+mod comparison;
 pub mod contract;
 mod domain;
 mod driver;
@@ -43,6 +44,7 @@ mod trial;
 
 pub use algorithms::*;
 pub use candidate::{Candidate, Value};
+pub use comparison::{Comparison, Mean, Standing, Standings};
 pub use domain::Domain;
 pub use error::{Error, Result};
 pub use folds::Racing;

@@ -51,6 +51,7 @@ impl Plan {
             "firefly" => Firefly::new().into(),
             "grid" => Grid::new().into(),
             "random" => RandomSearch::new().into(),
+            "bayes" => Bayes::new().into(),
             _ => return Err(Error::UnknownOptimizer(name.to_owned())),
         })
     }

@@ -26,6 +26,7 @@ macro_rules! settings {
 }
 
 mod annealing;
+mod bayes;
 mod differential;
 mod firefly;
 mod genetic;
@@ -34,6 +35,7 @@ mod random;
 mod swarm;
 
 pub use annealing::Annealing;
+pub use bayes::Bayes;
 pub use differential::{DifferentialEvolution, Strategy};
 pub use firefly::Firefly;
 pub use genetic::Genetic;

@@ -2,7 +2,7 @@ use oncotune_optimizers::*;
 
 #[test]
 fn every_default_keeps_the_contract() {
-    for name in &Plan::NAMES[..7] {
+    for name in Plan::NAMES {
         contract::check(Plan::named(name).unwrap()).unwrap();
     }
 }
