@@ -23,18 +23,36 @@ impl Footer {
     }
 
     /// Whether a row is no data, should only such rows come after it. A patient with nothing but an
-    /// identifier is data, since that identifier is patterned like the others.
+    /// identifier is data: a footer starts with a total, or with words unlike the first cells above.
     #[inline]
     pub(super) fn could_hold(&self, row: &Record, under_remark: bool) -> bool {
         let first = row.get(self.column);
-        let is_foreign =
-            || !first.is_empty() && !self.shapes.contains(&shape(first)) && any_number(first).is_none();
-        is_summary(first) || self.is_sparse(row) && (under_remark || is_foreign())
+        if is_summary(first) {
+            return true;
+        }
+        if !self.is_sparse(row) {
+            return false;
+        }
+        let is_foreign = !self.shapes.contains(&shape(first));
+        let has_numbers = row.iter().any(|text| any_number(text).is_some());
+        if under_remark {
+            is_foreign || row.filled().count() > 1
+        } else {
+            is_foreign && is_prose(first) && (!has_numbers || first.ends_with(':'))
+        }
     }
 
     fn is_sparse(&self, row: &Record) -> bool {
         self.width > 1 && row.filled().nth((self.width / 2).min(3)).is_none()
     }
+}
+
+fn is_prose(text: &str) -> bool {
+    const HEADINGS: [&str; 8] = ["legend", "key", "note", "notes", "source", "abbreviations", "codes", "end"];
+    text.contains([' ', '='])
+        || text.ends_with(':')
+        || text.starts_with(['*', '†', '`', '(', '©'])
+        || HEADINGS.iter().any(|heading| text.eq_ignore_ascii_case(heading))
 }
 
 fn is_summary(text: &str) -> bool {

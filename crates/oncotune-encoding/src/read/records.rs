@@ -13,7 +13,7 @@ use crate::{
 /// Rows, besides comments, from which a table's layout is judged.
 pub(super) const SAMPLE_ROWS: usize = 100;
 /// More rows than this in a footer are data.
-const LONGEST_FOOTER: usize = 200;
+const LONGEST_FOOTER: usize = 50;
 
 /// The data rows of a table, one at a time; for a text file, in constant memory.
 pub(crate) struct Records {

@@ -3,10 +3,12 @@
 use std::cmp::Ordering;
 
 use foldhash::HashMap;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::{Column, read::cell};
 
 /// The categories that occur with any weight, in natural order, each with its weight.
+/// Of several [spellings](key) of one category, the commonest names it.
 pub(super) fn tally(column: &Column, weights: Option<&[f64]>) -> Vec<(String, f64)> {
     let (codes, levels) = column.to_codes();
     let mut totals = vec![0.0; levels.len()];
@@ -16,32 +18,39 @@ pub(super) fn tally(column: &Column, weights: Option<&[f64]>) -> Vec<(String, f6
         }
     }
     let present = levels.iter().zip(totals).filter(|(_, total)| *total > 0.0);
-    let mut tally: Vec<_> = present.map(|(level, total)| (level.clone(), total)).collect();
-    tally.sort_unstable_by(|a, b| natural_order(&a.0, &b.0));
-    tally
+    let mut spellings: Vec<_> = present.map(|(level, total)| (key(level), level, total)).collect();
+    spellings.sort_unstable_by(|a, b| natural_order(&a.0, &b.0).then(b.2.total_cmp(&a.2)).then(a.1.cmp(b.1)));
+    let categories = spellings.chunk_by(|a, b| a.0 == b.0);
+    categories.map(|same| (same[0].1.clone(), same.iter().map(|spelling| spelling.2).sum())).collect()
 }
 
 /// The index among `categories` of each level, if it has one.
-///
-/// A level that is not there as spelt may be the only category of the same number or letters:
-/// another export writes `2.0` for `2`, or `LEFT` for `Left`.
 pub(super) fn find(categories: &[String], levels: &[String]) -> Vec<Option<u32>> {
-    let exact: HashMap<&str, u32> = categories.iter().map(String::as_str).zip(0..).collect();
-    let loosely = |text: &str| cell::number(text).map_or_else(|| text.to_lowercase(), |x| x.to_string());
-    let mut loose: Option<HashMap<String, Option<u32>>> = None;
-    let index = |level: &String| {
-        exact.get(level.as_str()).copied().or_else(|| {
-            let loose = loose.get_or_insert_with(|| {
-                let mut loose = HashMap::default();
-                for (category, index) in categories.iter().zip(0..) {
-                    loose.entry(loosely(category)).and_modify(|twin| *twin = None).or_insert(Some(index));
-                }
-                loose
-            });
-            loose.get(&loosely(level)).copied().flatten()
-        })
+    let codes: HashMap<String, u32> = categories.iter().map(|category| key(category)).zip(0..).collect();
+    // A later file may have lost the zero of `01`, as a spreadsheet or a column of numbers does.
+    let unpadded = |text: &str| text.trim_start_matches('0').to_owned();
+    let mut padded = HashMap::default();
+    for (category, code) in categories.iter().zip(0..).filter(|(category, _)| cell::is_code(category)) {
+        padded.entry(unpadded(category)).and_modify(|twin| *twin = None).or_insert(Some(code));
+    }
+    let code = |level: &String| codes.get(&key(level)).copied().or_else(|| *padded.get(&unpadded(level))?);
+    levels.iter().map(code).collect()
+}
+
+/// What spellings of one category share: `Left`, `left.` and `LEFT`, `2` and `2.0`, or `é` in one
+/// character and in two. The genotypes `AA`, `Aa` and `aa` stay apart.
+fn key(text: &str) -> String {
+    match (text.as_bytes(), text.trim_end_matches(".0").bytes().all(|byte| byte.is_ascii_digit())) {
+        ([first, second], _) if first.eq_ignore_ascii_case(second) => return text.to_owned(),
+        (_, true) => return text.trim_end_matches(".0").to_owned(),
+        _ => {}
+    }
+    let lower = if text.is_ascii() {
+        text.to_ascii_lowercase()
+    } else {
+        text.nfkc().collect::<String>().to_lowercase()
     };
-    levels.iter().map(index).collect()
+    lower.trim_end_matches('.').split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// Numbers by value, then text, in which runs of digits count as numbers.

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{Column, Table, Values};
-use crate::read::cell;
+use crate::read::{cell, notation::any_number};
 
 /// What a column holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,7 +15,7 @@ pub enum Kind {
     Category,
     /// Names or numbers of patients, samples or rows, or free text. Never a predictor.
     Identifier,
-    /// Calendar dates. Not a predictor unless asked for.
+    /// Calendar dates. Not a predictor.
     Date,
     /// Measurements with stray text among them, such as `6O`. An error as a predictor.
     Mixed,
@@ -74,6 +74,7 @@ impl Column {
         }
         match self.kind_of_values() {
             Kind::Date => Kind::Date,
+            _ if self.holds_serial_dates() => Kind::Date,
             _ if self.is_identifier() || self.numbers_the_rows() => Kind::Identifier,
             kind => kind,
         }
@@ -93,10 +94,19 @@ impl Column {
         let answers = || levels.iter().filter(|level| !cell::is_missing_number(level));
         let numbers: Vec<f64> = answers().filter_map(|level| cell::number(level)).collect();
         let words = answers().count() - numbers.len();
+        // `1,5` that the reader could not settle, or `12 mm`.
+        let quantities = answers().filter(|level| is_quantity(level)).count();
         // Stages, grades and chromosomes mix small whole numbers with words, and are categories.
         let measured = numbers.iter().any(|x| x.fract() != 0.0 || x.abs() > 30.0);
         if answers().filter(|level| cell::is_date(level)).count() * 2 > numbers.len() + words {
             Kind::Date
+        } else if words > 0
+            && quantities * 2 > words
+            && (quantities > 12
+                || numbers.len() > 4
+                || answers().all(|level| any_number(level).is_some() && !is_list(level)))
+        {
+            Kind::Mixed
         } else if numbers.is_empty() || answers().any(|level| cell::is_code(level)) && !is_padded(&numbers) {
             Kind::Category
         } else if words == 0 {
@@ -128,6 +138,16 @@ impl Column {
         }
     }
 
+    /// Whether a column called a date holds a spreadsheet's day numbers, or dates such as 20140113.
+    fn holds_serial_dates(&self) -> bool {
+        let Values::Numbers(numbers) = self.values() else { return false };
+        let mut words = self.name().split(|c: char| !c.is_alphabetic());
+        let is_day = |x: &f64| x.is_nan() || (1e3..7e4).contains(x) || (1.9e7..2.2e7).contains(x);
+        words.any(|word| ["date", "dob", "datum"].iter().any(|date| word.eq_ignore_ascii_case(date)))
+            && numbers.iter().all(is_day)
+            && numbers.iter().any(|&x| x > 2e4)
+    }
+
     /// Whether the values are different whole numbers that nearly fill their range, or are too long to measure anything.
     fn numbers_the_rows(&self) -> bool {
         let Values::Numbers(numbers) = self.values() else { return false };
@@ -144,6 +164,23 @@ impl Column {
 /// Whether leading zeros only pad a measurement, as in an age of `08` or a size of `05` beside `2.5`.
 fn is_padded(numbers: &[f64]) -> bool {
     numbers.iter().any(|x| x.fract() != 0.0) || numbers.iter().all(|&x| x < 100.0) && numbers.len() > 30
+}
+
+/// Whether the text is no plain number, but one with another mark, a unit or a bound.
+fn is_quantity(text: &str) -> bool {
+    let number = text.trim_start_matches(['<', '>', '≤', '≥', '=', '~', ' ']);
+    let unit = number.rsplit_once(' ').filter(|(_, unit)| unit.starts_with(char::is_alphabetic));
+    let number = unit
+        .map(|(number, _)| number)
+        .or(number.strip_suffix("mm"))
+        .or(number.strip_suffix("cm"))
+        .unwrap_or(number);
+    cell::number(text).is_none() && any_number(number).is_some()
+}
+
+/// Whether the text may be ticked boxes, as `1,3` may.
+fn is_list(text: &str) -> bool {
+    text.len() == 3 && text.contains(',')
 }
 
 fn is_whole(x: f64) -> bool {
@@ -187,7 +224,9 @@ fn naming(name: &str) -> Naming {
     {
         Naming::Certain
     } else if tag.is_some_and(|tag| tag.is_empty() || TAGS.contains(&tag))
-        || ["id", "identifier", "no", "nr", "accession"].iter().any(|tag| last.eq_ignore_ascii_case(tag))
+        || ["id", "identifier", "no", "nr", "accession", "sample", "patient"]
+            .iter()
+            .any(|tag| last.eq_ignore_ascii_case(tag))
         || joined.starts_with("id")
             && name.get(2..).is_some_and(|rest| rest.starts_with(['_', ' ', '.', '-']))
         || name.ends_with("ID")
