@@ -147,8 +147,9 @@ impl Table {
         self
     }
 
-    /// Marks a later batch of a file, in which an empty column is no sign of a wrong file.
-    pub(crate) fn into_part(mut self) -> Self {
+    /// Marks these rows as part of a larger table, such as a batch or a fold, in which an empty column is
+    /// no sign of a wrong file.
+    pub fn into_part(mut self) -> Self {
         self.columns.iter_mut().for_each(Column::set_part);
         self
     }

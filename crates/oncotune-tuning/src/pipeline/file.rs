@@ -1,0 +1,166 @@
+//! The saved form of a pipeline; `docs/pipeline-file.md` describes it.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use ndarray::Array2;
+use oncotune_encoding::Encoder;
+use oncotune_models::Classifier;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::value::{RawValue, to_raw_value};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{Pipeline, Provenance, any_model};
+use crate::decision::Decision;
+use crate::{Error, Result, write_atomically};
+
+const FORMAT: &str = "oncotune-pipeline";
+const VERSION: u64 = 1;
+/// The largest file that is written or read.
+const MAX_BYTES: u64 = 1 << 30;
+
+/// What every version of the format shares.
+#[derive(Serialize, Deserialize)]
+struct Envelope<'a> {
+    format: String,
+    version: u64,
+    #[serde(default)]
+    checksum: String,
+    #[serde(borrow)]
+    pipeline: Option<&'a RawValue>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Body<'a> {
+    kind: String,
+    positive: String,
+    negative: String,
+    training: Cow<'a, Provenance>,
+    decision: Cow<'a, Decision>,
+    encoder: Cow<'a, Encoder>,
+    #[serde(borrow)]
+    model: &'a RawValue,
+}
+
+impl<M: Classifier + Serialize + 'static> Pipeline<M> {
+    /// Writes one JSON file, whole or not at all.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        let json = self.to_json().map_err(|error| refuse(path, error.to_string()))?;
+        check_size(path, json.len() as u64)?;
+        write_atomically(path, json)
+    }
+
+    fn to_json(&self) -> serde_json::Result<String> {
+        let [negative, positive] = self.classes.clone();
+        let body = to_raw_value(&Body {
+            kind: any_model::kind_of(&self.model).into(),
+            positive,
+            negative,
+            training: Cow::Borrowed(&self.provenance),
+            decision: Cow::Borrowed(&self.decision),
+            encoder: Cow::Borrowed(&self.encoder),
+            model: &to_raw_value(&self.model)?,
+        })?;
+        let envelope = Envelope { format: FORMAT.into(), version: VERSION, checksum: checksum(&body), pipeline: Some(&body) };
+        Ok(serde_json::to_string(&envelope)? + "\n")
+    }
+}
+
+impl Pipeline {
+    /// Opens a saved pipeline of any built-in model.
+    ///
+    /// A file that was cut short, edited, or written by a newer version is refused with the reason.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        read(path.as_ref(), |kind, json| match any_model::parse(kind, json) {
+            Some(model) => model.map_err(invalid),
+            None => Err(format!(
+                "holds a `{kind}` model, which is not built into this version; upgrade oncotune, \
+                 or open a model of your own with `Pipeline::load_as`"
+            )),
+        })
+    }
+}
+
+impl<M: Classifier + DeserializeOwned + 'static> Pipeline<M> {
+    /// Opens a saved pipeline whose model is an `M`, built in or your own.
+    pub fn load_as(path: impl AsRef<Path>) -> Result<Self> {
+        read(path.as_ref(), |kind, json| {
+            let model: M = serde_json::from_str(json)
+                .map_err(|error| format!("holds a `{kind}` model that is not the type asked for: {error}"))?;
+            match any_model::kind_of(&model) {
+                wanted if wanted == kind => Ok(model),
+                wanted => Err(format!("holds a `{kind}` model, not a `{wanted}` one")),
+            }
+        })
+    }
+}
+
+fn read<M: Classifier>(path: &Path, parse: impl Fn(&str, &str) -> Result<M, String>) -> Result<Pipeline<M>> {
+    let bytes = read_bytes(path)?;
+    let assemble = || {
+        let body = open_envelope(&bytes)?;
+        let model = parse(&body.kind, body.model.get())?;
+        let (encoder, decision) = (body.encoder.into_owned(), body.decision.into_owned());
+        check_parts(&encoder, &model, &decision)?;
+        Ok(Pipeline::new(encoder, model, decision, [body.negative, body.positive], body.training.into_owned()))
+    };
+    assemble().map_err(|problem| refuse(path, problem))
+}
+
+fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    let io = |source| Error::Io { path: path.into(), source };
+    let file = File::open(path).map_err(io)?;
+    check_size(path, file.metadata().map_err(io)?.len())?;
+    let mut bytes = Vec::new();
+    // A pipe has no length to check beforehand.
+    file.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(io)?;
+    check_size(path, bytes.len() as u64).map(|()| bytes)
+}
+
+fn open_envelope(bytes: &[u8]) -> Result<Body<'_>, String> {
+    let envelope: Envelope<'_> = serde_json::from_slice(bytes).map_err(|error| {
+        let cause = if error.is_eof() { "is cut short" } else { "is not an oncotune pipeline" };
+        format!("{cause} ({error})")
+    })?;
+    if envelope.format != FORMAT {
+        return Err(format!("is not an oncotune pipeline: its format is `{}`", envelope.format));
+    }
+    if envelope.version != VERSION {
+        let advice = if envelope.version > VERSION { "it is newer, so upgrade oncotune" } else { "it was edited" };
+        return Err(format!("has format version {}, and this release reads version {VERSION}; {advice}", envelope.version));
+    }
+    match envelope.pipeline {
+        Some(body) if checksum(body) == envelope.checksum => serde_json::from_str(body.get()).map_err(invalid),
+        _ => Err("was edited, reformatted or damaged after it was saved: its checksum does not match".into()),
+    }
+}
+
+/// Each part has checked itself; this checks that they belong together.
+fn check_parts(encoder: &Encoder, model: &dyn Classifier, decision: &Decision) -> Result<(), String> {
+    model.scores(Array2::zeros((1, encoder.width())).view()).map_err(invalid)?;
+    if decision.calibration.is_none() && model.probability_of(0.0).is_none() {
+        return Err(invalid("its model has no probabilities and no calibration"));
+    }
+    Ok(())
+}
+
+fn checksum(body: &RawValue) -> String {
+    format!("xxh3:{:016x}", xxh3_64(body.get().as_bytes()))
+}
+
+fn check_size(path: &Path, bytes: u64) -> Result<()> {
+    if bytes <= MAX_BYTES { Ok(()) } else { Err(refuse(path, "is over the limit of 1 GiB for a pipeline".into())) }
+}
+
+fn invalid(cause: impl std::fmt::Display) -> String {
+    format!("holds an invalid pipeline: {cause}")
+}
+
+fn refuse(path: &Path, problem: String) -> Error {
+    Error::PipelineFile { path: path.into(), problem }
+}

@@ -1,0 +1,192 @@
+//! Searches a learner's parameters by the cross-validated fitness of the whole workflow.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use oncotune_encoding::Cohort;
+use oncotune_models::Train;
+use oncotune_optimizers::{Candidate, DifferentialEvolution, Direction, History, Plan, Progress, Racing, Search, Trial};
+use rayon::prelude::*;
+use xxhash_rust::xxh3::Xxh3;
+
+use crate::decision::Validation;
+use crate::workflow::in_order;
+use crate::{Fold, Learner, Pipeline, Result, Scorer, Workflow};
+
+/// A [`Learner`] and how to search it: by default 40 trials of `bayes`, with racing.
+#[derive(Clone)]
+#[must_use]
+pub struct Tuner<L> {
+    learner: L,
+    pub(crate) settings: Settings,
+}
+
+#[derive(Clone)]
+pub(crate) struct Settings {
+    plan: Option<Plan>,
+    budget: Option<usize>,
+    time_limit: Option<Duration>,
+    racing: bool,
+    simplest: bool,
+    pub(crate) log: Option<PathBuf>,
+    observer: Option<Arc<dyn Fn(&Progress) + Send + Sync>>,
+}
+
+/// What tuning found.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Tuned<M> {
+    /// The chosen candidate, fitted to all the rows given.
+    pub pipeline: Pipeline<M>,
+    /// The chosen candidate.
+    pub candidate: Candidate,
+    /// Every trial, with its score on each fold.
+    pub history: History,
+}
+
+const DEFAULT_BUDGET: usize = 40;
+
+impl<L: Learner> Tuner<L> {
+    /// The default search of this learner's space.
+    pub fn new(learner: L) -> Self {
+        let settings =
+            Settings { plan: None, budget: None, time_limit: None, racing: true, simplest: false, log: None, observer: None };
+        Self { learner, settings }
+    }
+
+    /// Searches with this optimizer, or with a [`Plan`]. Either brings its own limits, unless there is a
+    /// [`budget`](Self::budget).
+    pub fn optimizer(mut self, plan: impl Into<Plan>) -> Self {
+        self.settings.plan = Some(plan.into());
+        self
+    }
+
+    /// The most candidates to try.
+    pub fn budget(mut self, trials: usize) -> Self {
+        self.settings.budget = Some(trials);
+        self
+    }
+
+    /// Starts no trial after this much time. The result then depends on the machine.
+    pub fn time_limit(mut self, limit: Duration) -> Self {
+        self.settings.time_limit = Some(limit);
+        self
+    }
+
+    /// Whether to stop scoring a candidate once paired folds show it to be worse than the best, and to let
+    /// one fit price its [stages](Learner::stages). On by default.
+    pub fn racing(mut self, racing: bool) -> Self {
+        self.settings.racing = racing;
+        self
+    }
+
+    /// Chooses the [simplest](Learner::complexity) candidate within one standard error of the best.
+    pub fn simplest(mut self) -> Self {
+        self.settings.simplest = true;
+        self
+    }
+
+    /// Appends each trial to this file, and resumes from it after a crash.
+    /// A log of other rows, steps, parameters or seed is refused.
+    pub fn log(mut self, path: impl Into<PathBuf>) -> Self {
+        self.settings.log = Some(path.into());
+        self
+    }
+
+    /// Calls `observer` after each trial, as for a progress bar.
+    pub fn observe(mut self, observer: impl Fn(&Progress) + Send + Sync + 'static) -> Self {
+        self.settings.observer = Some(Arc::new(observer));
+        self
+    }
+
+    pub(crate) fn learner(&self) -> &L {
+        &self.learner
+    }
+
+    fn stage(&self, trial: &Trial) -> Result<Candidate> {
+        if self.settings.racing {
+            Ok(self.learner.stages(trial.candidate())?.swap_remove(trial.stage()))
+        } else {
+            Ok(trial.candidate().clone())
+        }
+    }
+}
+
+impl Settings {
+    fn apply<'a>(&self, space: oncotune_optimizers::Space, starts: Vec<Candidate>) -> Search<'a> {
+        let search = match self.plan.clone() {
+            Some(plan) => Search::new(space, plan),
+            None => Search::new(space, DifferentialEvolution::new()).budget(DEFAULT_BUDGET),
+        };
+        let racing = if self.racing && self.simplest { Racing::WithinOneStandardError } else { self.racing.into() };
+        let mut search = starts.into_iter().fold(search.racing(racing), Search::start_with);
+        if let Some(budget) = self.budget {
+            search = search.budget(budget);
+        }
+        if let Some(limit) = self.time_limit {
+            search = search.time_limit(limit);
+        }
+        if let Some(observer) = self.observer.clone() {
+            search = search.observe(move |progress| observer(progress));
+        }
+        search
+    }
+}
+
+impl Workflow {
+    /// Searches for the parameters that validate best on `cohort`, and fits a pipeline with them.
+    ///
+    /// The winner's validation score is flattered by having won. For an honest estimate, tune inside an
+    /// [`Experiment`](crate::Experiment).
+    pub fn tune<L: Learner>(&self, cohort: &Cohort, tuner: &Tuner<L>) -> Result<Tuned<<L::Params as Train>::Model>> {
+        self.tune_with(cohort, tuner, tuner.settings.log.clone())
+    }
+
+    pub(crate) fn tune_with<L: Learner>(
+        &self,
+        cohort: &Cohort,
+        tuner: &Tuner<L>,
+        log: Option<PathBuf>,
+    ) -> Result<Tuned<<L::Params as Train>::Model>> {
+        let Tuner { learner, settings } = tuner;
+        let space = learner.space();
+        space.validate()?;
+        let prepared = self.prepare(cohort)?;
+        let mut search = settings.apply(space.clone(), learner.starts()?).seed(self.seed);
+        if let Some(path) = log {
+            // The parameters at one point stand for whatever the learner fixes outside its space.
+            let fixed = format!("{:?}", learner.params(&space.nearest([])?, self.seed)?);
+            search = search.log(path, self.fingerprint(&prepared.folds, &fixed));
+        }
+        let prepare = |fold| learner.prepare(fold, self.seed, settings.racing);
+        let scorers = in_order(prepared.folds.par_iter().map(prepare))?;
+        let history = self.search(&search, &prepared.folds, scorers, settings.racing)?;
+
+        let complexity = |trial: &Trial| tuner.stage(trial).map_or(f64::NAN, |stage| learner.complexity(&stage));
+        let candidate = tuner.stage(if settings.simplest { history.simplest(complexity) } else { history.best() })?;
+        let pipeline = self.finish(cohort, &learner.params(&candidate, self.seed)?, Some(prepared))?;
+        Ok(Tuned { pipeline: pipeline.tuned_by(history.optimizer(), &candidate), candidate, history })
+    }
+
+    fn search(&self, search: &Search<'_>, folds: &[Fold], scorers: Vec<Scorer<'_>>, staged: bool) -> Result<History> {
+        let direction = if self.metric.higher_is_better() { Direction::Maximize } else { Direction::Minimize };
+        Ok(search.cross_validate(direction, folds.len(), |candidate, index| -> Result<_> {
+            let (stages, Fold { training, held_out }) = (scorers[index](candidate)?, &folds[index]);
+            let skipped = if staged { 0 } else { stages.len().saturating_sub(1) };
+            let fitness = |scores| {
+                let (labels, weights) = (&held_out.labels, held_out.weights.as_deref());
+                Validation { scores, labels, weights, shift: training.shift }.fitness(self.metric, self.threshold)
+            };
+            stages[skipped..].iter().map(fitness).collect()
+        })?)
+    }
+
+    /// Stands for everything that a trial's score depends on, besides its candidate.
+    fn fingerprint(&self, folds: &[Fold], learner: &str) -> String {
+        let mut hash = Xxh3::new();
+        hash.update(format!("{} {} {learner}", self.metric, self.threshold).as_bytes());
+        folds.iter().for_each(|fold| fold.fingerprint(&mut hash));
+        format!("{:032x}", hash.digest128())
+    }
+}

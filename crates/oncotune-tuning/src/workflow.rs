@@ -1,0 +1,194 @@
+//! The steps around a model, declared once and fitted inside every fold.
+
+use std::fmt::Debug;
+
+use oncotune_encoding::variant::Build;
+use oncotune_encoding::{Cohort, Recipe};
+use oncotune_metrics::Metric;
+use oncotune_models::calibration::Method;
+use oncotune_models::{Classifier, Train};
+use rayon::prelude::*;
+
+use crate::decision::{Decision, Validation};
+use crate::fold::{Fold, Scores, Training};
+use crate::folds::independent_cases;
+use crate::{Balance, Folds, Pipeline, Provenance, Result, Threshold};
+
+/// How a [`Pipeline`] is made: the recipe, balancing, validation folds, calibration and threshold.
+///
+/// It is the only way to make one, and it fits each step on training rows alone. By default there are
+/// 5 stratified folds that keep the cohort's groups whole, log loss is the fitness, Platt's curve
+/// calibrates on out-of-fold scores, and the threshold is the one with the best MCC on those.
+///
+/// ```
+/// use oncotune_encoding::{Cohort, Column, Recipe, Table};
+/// use oncotune_models::Logistic;
+/// use oncotune_tuning::{Threshold, Workflow};
+///
+/// let ages = Column::numbers("age", (0..100).map(f64::from));
+/// let cohort = Cohort::from_labels(Table::new([ages])?, (0..100).map(|age| age + age % 7 * 3 > 80))?;
+/// let workflow = Workflow::new(Recipe::all_columns()).threshold(Threshold::Sensitivity(0.95));
+/// let pipeline = workflow.fit(&cohort, &Logistic::params())?;
+///
+/// let patient = Table::new([Column::numbers("age", [90.0])])?;
+/// assert_eq!(pipeline.predict(&patient)?[0].class, Some(true));
+/// # Ok::<(), oncotune_tuning::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Workflow {
+    pub(crate) recipe: Recipe,
+    pub(crate) balance: Balance,
+    folds: Option<Folds>,
+    pub(crate) metric: Metric,
+    calibration: Option<Method>,
+    pub(crate) threshold: Threshold,
+    pub(crate) seed: u64,
+}
+
+/// A cohort's validation folds, encoded once for all candidates.
+pub(crate) struct Prepared {
+    pub(crate) folds: Vec<Fold>,
+    scheme: Folds,
+    warning: Option<String>,
+}
+
+impl Workflow {
+    /// The default steps around this recipe.
+    pub fn new(recipe: Recipe) -> Self {
+        Self {
+            recipe,
+            balance: Balance::None,
+            folds: None,
+            metric: Metric::LogLoss,
+            calibration: Some(Method::Platt),
+            threshold: Threshold::Best(Metric::Mcc),
+            seed: 0,
+        }
+    }
+
+    /// Evens out the classes of each training fold.
+    pub fn balance(self, balance: Balance) -> Self {
+        Self { balance, ..self }
+    }
+
+    /// The validation folds, with their own seed. By default 5, or as many as the rarer class has cases.
+    pub fn folds(self, folds: Folds) -> Self {
+        Self { folds: Some(folds), ..self }
+    }
+
+    /// The metric by which candidates are tuned and models are compared.
+    pub fn metric(self, metric: Metric) -> Self {
+        Self { metric, ..self }
+    }
+
+    /// How probabilities are calibrated on out-of-fold scores.
+    ///
+    /// `None` keeps the model's own, corrected for any [`balance`](Self::balance). A model that has only
+    /// margins is calibrated all the same.
+    pub fn calibration(self, method: impl Into<Option<Method>>) -> Self {
+        Self { calibration: method.into(), ..self }
+    }
+
+    /// How the line between the classes is drawn.
+    pub fn threshold(self, threshold: Threshold) -> Self {
+        Self { threshold, ..self }
+    }
+
+    /// Takes the model as it is, with its own probabilities and classes. That spares the validation fits.
+    pub fn bare(self) -> Self {
+        self.calibration(None).threshold(Threshold::Model)
+    }
+
+    /// Seeds the default folds, the balancing and, in tuning, the search and its models.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Fits a pipeline with fixed parameters to all of `cohort`.
+    ///
+    /// Calibration and a chosen threshold cost one more fit per validation fold.
+    pub fn fit<P: Train + Debug>(&self, cohort: &Cohort, params: &P) -> Result<Pipeline<P::Model>> {
+        self.finish(cohort, params, None)
+    }
+
+    pub(crate) fn prepare(&self, cohort: &Cohort) -> Result<Prepared> {
+        self.threshold.check()?;
+        let scheme = match self.folds {
+            Some(folds) => folds,
+            None => Folds::k_fold(independent_cases(cohort)?.min(5)).seed(self.seed),
+        };
+        let splits = scheme.split(cohort.labels(), cohort.groups())?;
+        let folds = in_order(splits.par_iter().map(|split| Fold::new(self, cohort, split)))?;
+        Ok(Prepared { folds, scheme, warning: Folds::warning(&splits, cohort.labels()) })
+    }
+
+    /// Fits the model on all rows, and the steps after it on out-of-fold scores.
+    pub(crate) fn finish<P: Train + Debug>(
+        &self,
+        cohort: &Cohort,
+        params: &P,
+        prepared: Option<Prepared>,
+    ) -> Result<Pipeline<P::Model>> {
+        self.threshold.check()?;
+        let training = Training::new(self, cohort)?;
+        let model = params.train(&training.rows.training_set()?)?;
+        let mut provenance = Provenance {
+            library: env!("CARGO_PKG_VERSION").into(),
+            parameters: format!("{params:?}"),
+            seed: self.seed,
+            genome_build: Build::of(cohort.table()),
+            rows: cohort.rows(),
+            positives: cohort.positives(),
+            balance: self.balance.to_string(),
+            threshold: self.threshold.to_string(),
+            metric: self.metric,
+            folds: None,
+            validation: None,
+            optimizer: None,
+            tuned: Default::default(),
+            warnings: model.warning().into_iter().collect(),
+        };
+        let validates = self.calibration.is_some() || self.threshold.needs_validation() || model.probability_of(0.0).is_none();
+        let prepared = prepared.map(Ok).or_else(|| validates.then(|| self.prepare(cohort))).transpose()?;
+        let decision = match prepared {
+            None => Decision { calibration: None, shift: training.shift, threshold: self.threshold.choose(None)? },
+            Some(prepared) => {
+                let score = |fold: &Fold| Scores::of(&params.train(&fold.training()?)?, fold.held_out());
+                self.validate(prepared, &score, training.shift, &mut provenance)?
+            }
+        };
+        let classes = [false, true].map(|class| cohort.class_name(class).to_owned());
+        Ok(Pipeline::new(training.encoder, model, decision, classes, provenance))
+    }
+
+    fn validate(
+        &self,
+        Prepared { folds, scheme, warning }: Prepared,
+        score: &(dyn Fn(&Fold) -> Result<Scores> + Sync),
+        shift: f64,
+        provenance: &mut Provenance,
+    ) -> Result<Decision> {
+        let scores = in_order(folds.par_iter().with_max_len(1).map(score))?;
+        let probabilities: Option<Vec<&[f64]>> = scores.iter().map(|fold| fold.probabilities.as_deref()).collect();
+        let pooled = Scores {
+            values: scores.iter().flat_map(|fold| &fold.values).copied().collect(),
+            probabilities: probabilities.map(|folds| folds.concat()),
+        };
+        let labels: Vec<bool> = folds.iter().flat_map(|fold| &fold.held_out.labels).copied().collect();
+        let weights: Option<Vec<&[f64]>> = folds.iter().map(|fold| fold.held_out.weights.as_deref()).collect();
+        let weights = weights.map(|folds| folds.concat());
+        let rows = Validation { scores: &pooled, labels: &labels, weights: weights.as_deref(), shift };
+
+        let decision = Decision::learn(self.calibration, self.threshold, &rows)?;
+        provenance.validation = decision.score(self.metric, &rows)?;
+        provenance.folds = Some(scheme.to_string());
+        provenance.warnings.extend(warning);
+        Ok(decision)
+    }
+}
+
+/// Runs everything, then reports the first failure by position, so that threads cannot change the message.
+pub(crate) fn in_order<T: Send>(results: impl IndexedParallelIterator<Item = Result<T>>) -> Result<Vec<T>> {
+    results.collect::<Vec<_>>().into_iter().collect()
+}
