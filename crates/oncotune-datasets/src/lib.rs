@@ -1,3 +1,4 @@
 //! Simulated cohorts and published counts for trying oncotune.
 
 pub mod clinvar;
+pub mod tnbc;
