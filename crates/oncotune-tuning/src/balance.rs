@@ -91,7 +91,8 @@ pub(crate) fn oversampled(labels: &[bool], weights: Option<&[f64]>, rng: &mut im
     let weight = |row: usize| weights.map_or(1.0, |weights| weights[row]);
     let mut rows: Vec<usize> = (0..labels.len()).collect();
     let (positive, negative): (Vec<usize>, Vec<usize>) = rows.iter().partition(|&&row| labels[row]);
-    let mut classes = [negative, positive].map(|class| (class.iter().map(|&row| weight(row)).sum::<f64>(), class));
+    let mut classes =
+        [negative, positive].map(|class| (class.iter().map(|&row| weight(row)).sum::<f64>(), class));
     classes.sort_by(|a, b| a.0.total_cmp(&b.0));
     let [(light, rare), (heavy, _)] = classes;
     // Weights can make the gap any size; the bound keeps the copies within memory.
@@ -109,14 +110,18 @@ fn rose(set: &TrainingSet<'_>, is_categorical: impl Fn(usize) -> bool, rng: &mut
     let mut synthetic = Array2::zeros(x.raw_dim());
     let labels: Vec<bool> = (0..count).map(|row| row < positives).collect();
     for (label, targets) in [(true, 0..positives), (false, positives..count)] {
-        let class: Vec<usize> = (0..count).filter(|&row| set.labels()[row] == label && set.weight(row) > 0.0).collect();
+        let class: Vec<usize> =
+            (0..count).filter(|&row| set.labels()[row] == label && set.weight(row) > 0.0).collect();
         if class.len() < 2 {
             return Err(Error::RoseRows);
         }
         let factor = bandwidth_factor(numeric.len(), class.len());
-        let spread = |&column: &usize| factor * deviation(class.iter().map(|&row| (x[[row, column]], set.weight(row))));
+        let spread = |&column: &usize| {
+            factor * deviation(class.iter().map(|&row| (x[[row, column]], set.weight(row))))
+        };
         let bandwidths: Vec<f64> = numeric.iter().map(spread).collect();
-        let pick = WeightedIndex::new(class.iter().map(|&row| set.weight(row))).map_err(|_| Error::RoseRows)?;
+        let pick =
+            WeightedIndex::new(class.iter().map(|&row| set.weight(row))).map_err(|_| Error::RoseRows)?;
         for target in targets {
             let mut row = synthetic.row_mut(target);
             row.assign(&x.row(class[pick.sample(rng)]));

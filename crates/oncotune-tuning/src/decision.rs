@@ -27,8 +27,12 @@ pub enum Threshold {
 impl Threshold {
     pub(crate) fn check(self) -> Result<()> {
         match self {
-            Self::Best(metric) => require(metric.uses_threshold(), "the threshold's metric", metric, "a metric of classes"),
-            Self::Sensitivity(share) => require(share > 0.0 && share <= 1.0, "the wanted sensitivity", share, "above 0 and at most 1"),
+            Self::Best(metric) => {
+                require(metric.uses_threshold(), "the threshold's metric", metric, "a metric of classes")
+            }
+            Self::Sensitivity(share) => {
+                require(share > 0.0 && share <= 1.0, "the wanted sensitivity", share, "above 0 and at most 1")
+            }
             Self::Fixed(cut) => require((0.0..=1.0).contains(&cut), "the threshold", cut, "from 0 to 1"),
             Self::Model => Ok(()),
         }
@@ -42,7 +46,9 @@ impl Threshold {
     pub(crate) fn choose(self, validation: Option<&Predictions<'_>>) -> Result<Option<f64>> {
         Ok(match (self, validation) {
             (Self::Best(metric), Some(rows)) => rows.best_threshold(metric)?.or(rows.threshold()),
-            (Self::Sensitivity(share), Some(rows)) => rows.threshold_for_sensitivity(share)?.or(rows.threshold()),
+            (Self::Sensitivity(share), Some(rows)) => {
+                rows.threshold_for_sensitivity(share)?.or(rows.threshold())
+            }
             (Self::Fixed(cut), _) => Some(cut),
             _ => None,
         })
@@ -90,7 +96,8 @@ impl Decision {
         let mut decision = Self { calibration, shift, threshold: rule.choose(None)? };
         if rule.needs_validation() {
             let probabilities: Vec<f64> = decision.apply(rows.scores).map(|row| row.probability).collect();
-            let predictions = Predictions::from_probabilities(rows.labels, &probabilities)?.weighted(rows.weights)?;
+            let predictions =
+                Predictions::from_probabilities(rows.labels, &probabilities)?.weighted(rows.weights)?;
             decision.threshold = rule.choose(Some(&predictions))?;
         }
         Ok(decision)
@@ -125,9 +132,11 @@ impl Validation<'_> {
     /// A candidate's fitness on one fold. Only what the metric depends on is computed.
     pub(crate) fn fitness(&self, metric: Metric, rule: Threshold) -> Result<Option<f64>> {
         let margins = self.scores.probabilities.is_none();
-        let needs_scale = metric.needs_probabilities() || (metric.uses_threshold() && matches!(rule, Threshold::Fixed(_)));
+        let needs_scale =
+            metric.needs_probabilities() || (metric.uses_threshold() && matches!(rule, Threshold::Fixed(_)));
         if !needs_scale && (margins || !metric.uses_threshold()) {
-            let predictions = Predictions::from_scores(self.labels, &self.scores.values)?.weighted(self.weights)?;
+            let predictions =
+                Predictions::from_scores(self.labels, &self.scores.values)?.weighted(self.weights)?;
             let rule = if metric.uses_threshold() { rule } else { Threshold::Model };
             let cut = rule.choose(Some(&predictions))?.unwrap_or(0.0_f64.next_up());
             return Ok(metric.score(&predictions.with_threshold(cut)?));

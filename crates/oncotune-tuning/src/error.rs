@@ -85,6 +85,11 @@ pub enum Error {
 }
 
 /// Fails unless `holds`. State what must be true, so that NaN fails too.
-pub(crate) fn require(holds: bool, name: &'static str, value: impl Display, expected: &'static str) -> Result<()> {
+pub(crate) fn require(
+    holds: bool,
+    name: &'static str,
+    value: impl Display,
+    expected: &'static str,
+) -> Result<()> {
     if holds { Ok(()) } else { Err(Error::Parameter { name, value: value.to_string(), expected }) }
 }

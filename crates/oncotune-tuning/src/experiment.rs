@@ -78,7 +78,13 @@ impl Experiment {
         Self::assemble(cohort, Some(test), vec![split], "a separate test set".into(), notes)
     }
 
-    fn assemble(cohort: Cohort, test: Option<Cohort>, splits: Vec<Split>, design: String, notes: Vec<String>) -> Result<Self> {
+    fn assemble(
+        cohort: Cohort,
+        test: Option<Cohort>,
+        splits: Vec<Split>,
+        design: String,
+        notes: Vec<String>,
+    ) -> Result<Self> {
         let majority = HeldOut::of_majority(&cohort, test.as_ref().unwrap_or(&cohort), &splits)?;
         let notes = cohort.notes().iter().cloned().chain(notes).collect();
         Ok(Self { cohort, test, splits, design, notes, majority, entries: Vec::new() })
@@ -104,7 +110,9 @@ impl Experiment {
     {
         let (tuner, nested) = (Arc::new(tuner), self.splits.len() > 1);
         let run = |split: usize, cohort: &Cohort| {
-            let number = |log: std::path::PathBuf| if nested { log.with_extension(format!("{}.jsonl", split + 1)) } else { log };
+            let number = |log: std::path::PathBuf| {
+                if nested { log.with_extension(format!("{}.jsonl", split + 1)) } else { log }
+            };
             let tuned = workflow.tune_with(cohort, &tuner, tuner.settings.log.clone().map(number))?;
             let (workflow, tuner) = (workflow.clone(), tuner.clone());
             // Nested cross-validation judges the search, not any one winner, so a refit searches again.
@@ -113,7 +121,9 @@ impl Experiment {
             } else {
                 let params = tuner.learner().params(&tuned.candidate, workflow.seed)?;
                 let (optimizer, candidate) = (tuned.history.optimizer().to_owned(), tuned.candidate);
-                Arc::new(move |cohort| Ok(workflow.fit(cohort, &params)?.tuned_by(&optimizer, &candidate).into_any()))
+                Arc::new(move |cohort| {
+                    Ok(workflow.fit(cohort, &params)?.tuned_by(&optimizer, &candidate).into_any())
+                })
             };
             Ok((tuned.pipeline.into_any(), Some(tuned.history), refit))
         };
@@ -122,12 +132,20 @@ impl Experiment {
 
     /// Runs `fit` on every split: side by side, unless it is a search that fills the threads by itself.
     fn add(&mut self, name: &str, side_by_side: bool, fit: &Run<'_>) -> Result<&Entry> {
-        require(name != "majority" && self.entry(name).is_err(), "the model's name", name, "new in this experiment")?;
+        require(
+            name != "majority" && self.entry(name).is_err(),
+            "the model's name",
+            name,
+            "new in this experiment",
+        )?;
         let started = Instant::now();
         let run = |(index, split): (usize, &Split)| {
             let (pipeline, history, refit) = fit(index, &split.training_rows(&self.cohort)?)?;
             let predictions = pipeline.predict(&self.tested_rows(&split.test))?;
-            Ok(((predictions, pipeline.provenance().validation), (index == 0).then_some((pipeline, history, refit))))
+            Ok((
+                (predictions, pipeline.provenance().validation),
+                (index == 0).then_some((pipeline, history, refit)),
+            ))
         };
         let runs: Vec<_> = if side_by_side {
             in_order(self.splits.par_iter().enumerate().with_max_len(1).map(run))?
@@ -138,7 +156,15 @@ impl Experiment {
         let (pipeline, history, refit) = first.into_iter().flatten().next().expect("there is a first split");
         let held_out = HeldOut::new(self.tested(), &self.splits, predictions)?;
         let validation = oncotune_metrics::FoldMean::of(validations).mean;
-        self.entries.push(Entry { name: name.into(), held_out, validation, history, pipeline, time: started.elapsed(), refit });
+        self.entries.push(Entry {
+            name: name.into(),
+            held_out,
+            validation,
+            history,
+            pipeline,
+            time: started.elapsed(),
+            refit,
+        });
         Ok(&self.entries[self.entries.len() - 1])
     }
 
@@ -159,7 +185,9 @@ impl Experiment {
             validation.or_else(|| entry.held_out.evaluation().get(metric).filter(|_| self.splits.len() > 1))
         };
         let scored = self.entries.iter().filter_map(|entry| Some((entry, score(entry)?)));
-        Ok(scored.reduce(|best, next| if metric.is_better(next.1, best.1) { next } else { best }).map_or(first, |best| best.0))
+        Ok(scored
+            .reduce(|best, next| if metric.is_better(next.1, best.1) { next } else { best })
+            .map_or(first, |best| best.0))
     }
 
     /// The entry of this name.
@@ -169,7 +197,10 @@ impl Experiment {
 
     fn no_entry(&self, name: &str) -> Error {
         let known: Vec<&str> = self.entries.iter().map(Entry::name).collect();
-        Error::NoEntry { name: name.into(), known: if known.is_empty() { "none".into() } else { known.join(", ") } }
+        Error::NoEntry {
+            name: name.into(),
+            known: if known.is_empty() { "none".into() } else { known.join(", ") },
+        }
     }
 
     /// Fits an entry's model to the whole cohort, for use on new rows. A separate test set stays out.

@@ -19,7 +19,8 @@ pub(crate) struct Training {
 impl Training {
     pub(crate) fn new(workflow: &Workflow, cohort: &Cohort) -> Result<Self> {
         let (encoder, x) = workflow.recipe.fit(cohort)?;
-        let rows = Rows { x, labels: cohort.labels().to_vec(), weights: cohort.weights().map(<[f64]>::to_vec) };
+        let rows =
+            Rows { x, labels: cohort.labels().to_vec(), weights: cohort.weights().map(<[f64]>::to_vec) };
         let real = rows.log_odds()?;
         let rows = workflow.balance.apply(rows, |feature| encoder.is_categorical(feature), workflow.seed)?;
         Ok(Self { encoder, shift: real - rows.log_odds()?, rows })
@@ -39,7 +40,8 @@ impl Fold {
         let training = Training::new(workflow, &split.training_rows(cohort)?)?;
         let test = cohort.select(&split.test);
         let x: Array2<f64> = training.encoder.transform(&test.table().clone().into_part())?;
-        let held_out = Rows { x, labels: test.labels().to_vec(), weights: test.weights().map(<[f64]>::to_vec) };
+        let held_out =
+            Rows { x, labels: test.labels().to_vec(), weights: test.weights().map(<[f64]>::to_vec) };
         Ok(Self { training, held_out })
     }
 
@@ -77,6 +79,9 @@ impl Scores {
 
     /// Scores, and the function that [`Classifier::probability_of`] would apply to them.
     pub fn new(values: Array1<f64>, probability_of: impl Fn(f64) -> Option<f64>) -> Self {
-        Self { probabilities: values.iter().map(|&score| probability_of(score)).collect(), values: values.to_vec() }
+        Self {
+            probabilities: values.iter().map(|&score| probability_of(score)).collect(),
+            values: values.to_vec(),
+        }
     }
 }

@@ -157,7 +157,10 @@ impl Folds {
         let one_class = |split: &&Split| split.test.windows(2).all(|pair| labels[pair[0]] == labels[pair[1]]);
         let count = splits.iter().filter(one_class).count();
         (count > 0).then(|| {
-            format!("{count} of {} test folds lack a class; metrics that need both leave them out", splits.len())
+            format!(
+                "{count} of {} test folds lack a class; metrics that need both leave them out",
+                splits.len()
+            )
         })
     }
 }

@@ -45,6 +45,6 @@ pub use experiment::{Entry, Experiment, HeldOut, Summary};
 pub use fold::{Fold, Scores};
 pub use folds::{Folds, Split};
 pub use learner::{Learner, Scorer, Tunable};
-pub use pipeline::{AnyModel, Pipeline, Prediction, Provenance, Tier};
+pub use pipeline::{AnyModel, Contributions, Pipeline, Prediction, Provenance, Tier};
 pub use tuner::{Tuned, Tuner};
 pub use workflow::Workflow;

@@ -1,6 +1,7 @@
 //! A fitted encoder, model, calibration and threshold, which take a table to predictions.
 
 mod any_model;
+mod explain;
 mod file;
 mod prediction;
 mod provenance;
@@ -13,10 +14,12 @@ use oncotune_models::calibration::Calibration;
 use oncotune_optimizers::Candidate;
 
 pub use any_model::AnyModel;
+pub use explain::Contributions;
 pub use prediction::{Prediction, Tier};
 pub use provenance::Provenance;
 
 use crate::decision::Decision;
+use crate::fold::Training;
 use crate::{Error, Result, Scores};
 
 /// Everything that was learned from a cohort, ready to score new rows. A [`Workflow`](crate::Workflow) makes one.
@@ -26,6 +29,8 @@ use crate::{Error, Result, Scores};
 #[derive(Clone, Debug)]
 pub struct Pipeline<M = AnyModel> {
     encoder: Encoder,
+    /// What a feature is set to in order to see what it does.
+    feature_means: Vec<f64>,
     model: M,
     decision: Decision,
     /// The negative class's name, then the positive's.
@@ -34,8 +39,15 @@ pub struct Pipeline<M = AnyModel> {
 }
 
 impl<M: Classifier> Pipeline<M> {
-    pub(crate) fn new(encoder: Encoder, model: M, decision: Decision, classes: [String; 2], provenance: Provenance) -> Self {
-        Self { encoder, model, decision, classes, provenance }
+    pub(crate) fn new(
+        training: Training,
+        model: M,
+        decision: Decision,
+        classes: [String; 2],
+        provenance: Provenance,
+    ) -> Self {
+        let feature_means = explain::feature_means(training.rows.x.view());
+        Self { encoder: training.encoder, feature_means, model, decision, classes, provenance }
     }
 
     pub(crate) fn tuned_by(mut self, optimizer: &str, candidate: &Candidate) -> Self {
@@ -50,7 +62,9 @@ impl<M: Classifier> Pipeline<M> {
     pub fn predict(&self, table: &Table) -> Result<Vec<Prediction>> {
         let (classifiable, x) = self.encode(table)?;
         let unclassified = Prediction { probability: f64::NAN, class: None };
-        Ok(spread(&classifiable, self.predict_encoded(x.view())?).map(|row| row.unwrap_or(unclassified)).collect())
+        Ok(spread(&classifiable, self.predict_encoded(x.view())?)
+            .map(|row| row.unwrap_or(unclassified))
+            .collect())
     }
 
     /// Which rows can be classified, and the features of those.
@@ -112,8 +126,8 @@ impl<M: Classifier> Pipeline<M> {
     where
         M: 'static,
     {
-        let Self { encoder, model, decision, classes, provenance } = self;
-        Pipeline { encoder, model: AnyModel::new(model), decision, classes, provenance }
+        let Self { encoder, feature_means, model, decision, classes, provenance } = self;
+        Pipeline { encoder, feature_means, model: AnyModel::new(model), decision, classes, provenance }
     }
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use oncotune_encoding::Cohort;
 use oncotune_models::Train;
-use oncotune_optimizers::{Candidate, DifferentialEvolution, Direction, History, Plan, Progress, Racing, Search, Trial};
+use oncotune_optimizers::{Bayes, Candidate, Direction, History, Plan, Progress, Racing, Search, Trial};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::Xxh3;
 
@@ -50,8 +50,15 @@ const DEFAULT_BUDGET: usize = 40;
 impl<L: Learner> Tuner<L> {
     /// The default search of this learner's space.
     pub fn new(learner: L) -> Self {
-        let settings =
-            Settings { plan: None, budget: None, time_limit: None, racing: true, simplest: false, log: None, observer: None };
+        let settings = Settings {
+            plan: None,
+            budget: None,
+            time_limit: None,
+            racing: true,
+            simplest: false,
+            log: None,
+            observer: None,
+        };
         Self { learner, settings }
     }
 
@@ -117,9 +124,10 @@ impl Settings {
     fn apply<'a>(&self, space: oncotune_optimizers::Space, starts: Vec<Candidate>) -> Search<'a> {
         let search = match self.plan.clone() {
             Some(plan) => Search::new(space, plan),
-            None => Search::new(space, DifferentialEvolution::new()).budget(DEFAULT_BUDGET),
+            None => Search::new(space, Bayes::new()).budget(DEFAULT_BUDGET),
         };
-        let racing = if self.racing && self.simplest { Racing::WithinOneStandardError } else { self.racing.into() };
+        let racing =
+            if self.racing && self.simplest { Racing::WithinOneStandardError } else { self.racing.into() };
         let mut search = starts.into_iter().fold(search.racing(racing), Search::start_with);
         if let Some(budget) = self.budget {
             search = search.budget(budget);
@@ -139,7 +147,11 @@ impl Workflow {
     ///
     /// The winner's validation score is flattered by having won. For an honest estimate, tune inside an
     /// [`Experiment`](crate::Experiment).
-    pub fn tune<L: Learner>(&self, cohort: &Cohort, tuner: &Tuner<L>) -> Result<Tuned<<L::Params as Train>::Model>> {
+    pub fn tune<L: Learner>(
+        &self,
+        cohort: &Cohort,
+        tuner: &Tuner<L>,
+    ) -> Result<Tuned<<L::Params as Train>::Model>> {
         self.tune_with(cohort, tuner, tuner.settings.log.clone())
     }
 
@@ -163,20 +175,30 @@ impl Workflow {
         let scorers = in_order(prepared.folds.par_iter().map(prepare))?;
         let history = self.search(&search, &prepared.folds, scorers, settings.racing)?;
 
-        let complexity = |trial: &Trial| tuner.stage(trial).map_or(f64::NAN, |stage| learner.complexity(&stage));
-        let candidate = tuner.stage(if settings.simplest { history.simplest(complexity) } else { history.best() })?;
+        let complexity =
+            |trial: &Trial| tuner.stage(trial).map_or(f64::NAN, |stage| learner.complexity(&stage));
+        let candidate =
+            tuner.stage(if settings.simplest { history.simplest(complexity) } else { history.best() })?;
         let pipeline = self.finish(cohort, &learner.params(&candidate, self.seed)?, Some(prepared))?;
         Ok(Tuned { pipeline: pipeline.tuned_by(history.optimizer(), &candidate), candidate, history })
     }
 
-    fn search(&self, search: &Search<'_>, folds: &[Fold], scorers: Vec<Scorer<'_>>, staged: bool) -> Result<History> {
-        let direction = if self.metric.higher_is_better() { Direction::Maximize } else { Direction::Minimize };
+    fn search(
+        &self,
+        search: &Search<'_>,
+        folds: &[Fold],
+        scorers: Vec<Scorer<'_>>,
+        staged: bool,
+    ) -> Result<History> {
+        let direction =
+            if self.metric.higher_is_better() { Direction::Maximize } else { Direction::Minimize };
         Ok(search.cross_validate(direction, folds.len(), |candidate, index| -> Result<_> {
             let (stages, Fold { training, held_out }) = (scorers[index](candidate)?, &folds[index]);
             let skipped = if staged { 0 } else { stages.len().saturating_sub(1) };
             let fitness = |scores| {
                 let (labels, weights) = (&held_out.labels, held_out.weights.as_deref());
-                Validation { scores, labels, weights, shift: training.shift }.fitness(self.metric, self.threshold)
+                Validation { scores, labels, weights, shift: training.shift }
+                    .fitness(self.metric, self.threshold)
             };
             stages[skipped..].iter().map(fitness).collect()
         })?)

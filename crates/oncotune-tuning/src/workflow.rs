@@ -149,17 +149,21 @@ impl Workflow {
             tuned: Default::default(),
             warnings: model.warning().into_iter().collect(),
         };
-        let validates = self.calibration.is_some() || self.threshold.needs_validation() || model.probability_of(0.0).is_none();
+        let validates = self.calibration.is_some()
+            || self.threshold.needs_validation()
+            || model.probability_of(0.0).is_none();
         let prepared = prepared.map(Ok).or_else(|| validates.then(|| self.prepare(cohort))).transpose()?;
         let decision = match prepared {
-            None => Decision { calibration: None, shift: training.shift, threshold: self.threshold.choose(None)? },
+            None => {
+                Decision { calibration: None, shift: training.shift, threshold: self.threshold.choose(None)? }
+            }
             Some(prepared) => {
                 let score = |fold: &Fold| Scores::of(&params.train(&fold.training()?)?, fold.held_out());
                 self.validate(prepared, &score, training.shift, &mut provenance)?
             }
         };
         let classes = [false, true].map(|class| cohort.class_name(class).to_owned());
-        Ok(Pipeline::new(training.encoder, model, decision, classes, provenance))
+        Ok(Pipeline::new(training, model, decision, classes, provenance))
     }
 
     fn validate(
@@ -170,13 +174,15 @@ impl Workflow {
         provenance: &mut Provenance,
     ) -> Result<Decision> {
         let scores = in_order(folds.par_iter().with_max_len(1).map(score))?;
-        let probabilities: Option<Vec<&[f64]>> = scores.iter().map(|fold| fold.probabilities.as_deref()).collect();
+        let probabilities: Option<Vec<&[f64]>> =
+            scores.iter().map(|fold| fold.probabilities.as_deref()).collect();
         let pooled = Scores {
             values: scores.iter().flat_map(|fold| &fold.values).copied().collect(),
             probabilities: probabilities.map(|folds| folds.concat()),
         };
         let labels: Vec<bool> = folds.iter().flat_map(|fold| &fold.held_out.labels).copied().collect();
-        let weights: Option<Vec<&[f64]>> = folds.iter().map(|fold| fold.held_out.weights.as_deref()).collect();
+        let weights: Option<Vec<&[f64]>> =
+            folds.iter().map(|fold| fold.held_out.weights.as_deref()).collect();
         let weights = weights.map(|folds| folds.concat());
         let rows = Validation { scores: &pooled, labels: &labels, weights: weights.as_deref(), shift };
 

@@ -13,8 +13,9 @@
 #[doc(no_inline)]
 pub use oncotune_tuning::{Error, Result};
 pub use {
-    linfa, ndarray, oncotune_datasets as datasets, oncotune_encoding as encoding, oncotune_metrics as metrics,
-    oncotune_models as models, oncotune_optimizers as optimizers, oncotune_tuning as tuning,
+    linfa, ndarray, oncotune_datasets as datasets, oncotune_encoding as encoding,
+    oncotune_metrics as metrics, oncotune_models as models, oncotune_optimizers as optimizers,
+    oncotune_tuning as tuning,
 };
 
 /// What most programs need: `use oncotune::prelude::*`.
@@ -30,7 +31,8 @@ pub mod prelude {
         crate::encoding::variant::Variant,
         crate::encoding::{Cohort, Column, Impute, Outcome, Recipe, Scale, Table},
         crate::metrics::{Metric, Predictions},
-        crate::models::{Booster, Classifier, Forest, Logistic, RuleTree, Train, TrainingSet},
+        crate::models::svm::Kernel,
+        crate::models::{Booster, Classifier, Forest, Logistic, RuleTree, Svm, Train, TrainingSet},
         crate::optimizers::{Candidate, Plan, Search, Space},
         crate::tuning::learners::Boosting,
         crate::tuning::{Balance, Experiment, Folds, Pipeline, Threshold, Tunable, Tuner, Workflow},

@@ -28,7 +28,9 @@ impl HeldOut {
         let predictions = predictions.concat();
         if let Some(at) = predictions.iter().position(|prediction| prediction.class.is_none()) {
             let place = tested.table().place(rows[at]);
-            return Err(Error::Mismatch(format!("{place} cannot be classified, so it cannot be a test row; leave it out")));
+            return Err(Error::Mismatch(format!(
+                "{place} cannot be classified, so it cannot be a test row; leave it out"
+            )));
         }
         let mut end = 0;
         let stretch = |split: &Split| {

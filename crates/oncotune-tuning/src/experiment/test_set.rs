@@ -14,9 +14,15 @@ pub(super) fn unseen_rows(training: &Cohort, test: &Cohort) -> Result<(Cohort, V
     let (ids, what) = match variant::groups(both.table())? {
         Some(variants) => (Some(variants), "variant"),
         // Without identifiers, equal rows may well be different patients.
-        None if both.table().columns().iter().chain(training.table().columns()).any(|column| {
-            column.kind() == Kind::Identifier && shared.contains(&column.name())
-        }) => (both.grouped_by(&shared)?.groups().map(<[u32]>::to_vec), "row"),
+        None if both
+            .table()
+            .columns()
+            .iter()
+            .chain(training.table().columns())
+            .any(|column| column.kind() == Kind::Identifier && shared.contains(&column.name())) =>
+        {
+            (both.grouped_by(&shared)?.groups().map(<[u32]>::to_vec), "row")
+        }
         None => (None, ""),
     };
     let mut notes: Vec<String> = test.notes().iter().map(|note| format!("Test set: {note}")).collect();
@@ -25,17 +31,26 @@ pub(super) fn unseen_rows(training: &Cohort, test: &Cohort) -> Result<(Cohort, V
     let trained: HashSet<u32> = trained.iter().copied().collect();
     let new: Vec<usize> = (0..test.rows()).filter(|&row| !trained.contains(&tested[row])).collect();
     if new.is_empty() {
-        return Err(Error::Mismatch(format!("every {what} of the test set is also in the training set, so nothing is left to test")));
+        return Err(Error::Mismatch(format!(
+            "every {what} of the test set is also in the training set, so nothing is left to test"
+        )));
     }
     if new.len() < test.rows() {
         let (seen, all) = (test.rows() - new.len(), test.rows());
-        notes.push(format!("Left out {seen} of {all} test rows, because the same {what} is in the training set."));
+        notes.push(format!(
+            "Left out {seen} of {all} test rows, because the same {what} is in the training set."
+        ));
     }
     Ok((test.select(&new), notes))
 }
 
 /// Splits whose sides share no value of `column`. They keep within the sides of a single split.
-pub(super) fn unseen_values(cohort: &Cohort, test: Option<&Cohort>, splits: &[Split], column: &str) -> Result<Vec<Split>> {
+pub(super) fn unseen_values(
+    cohort: &Cohort,
+    test: Option<&Cohort>,
+    splits: &[Split],
+    column: &str,
+) -> Result<Vec<Split>> {
     let both = stack(cohort, test, &[column])?.grouped_by([column])?;
     let values = both.groups().into_iter().flatten().collect::<HashSet<_>>().len();
     require(values >= 2, "the number of values to keep apart", values, "at least 2")?;

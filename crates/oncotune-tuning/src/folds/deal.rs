@@ -44,7 +44,8 @@ impl Groups {
     }
 
     pub(super) fn split(&self, is_tested: impl Fn(usize) -> bool) -> Split {
-        let (test, train) = (0..self.group_of_row.len()).partition(|&row| is_tested(self.group_of_row[row] as usize));
+        let (test, train) =
+            (0..self.group_of_row.len()).partition(|&row| is_tested(self.group_of_row[row] as usize));
         Split { train, test }
     }
 
@@ -54,16 +55,18 @@ impl Groups {
         order.shuffle(rng);
         order.sort_by_key(|&group| Reverse(self.rows(group)));
         // Shares of each class rather than counts, so that a rare class weighs as much as a common one.
-        let scale = [0, 1].map(|class| {
-            self.sizes.iter().map(|size| f64::from(size[class])).sum::<f64>().max(1.0).powi(-2)
-        });
+        let scale = [0, 1]
+            .map(|class| self.sizes.iter().map(|size| f64::from(size[class])).sum::<f64>().max(1.0).powi(-2));
         let mut held = vec![[0.0; 2]; k];
         let mut folds = vec![0; self.len()];
         for group in order {
             let size = self.sizes[group].map(f64::from);
             let pull = [size[0] * scale[0], size[1] * scale[1]];
-            let crowding = |[negative, positive]: [f64; 2]| (pull[0] * negative + pull[1] * positive, negative + positive);
-            let fold = (1..k).fold(0, |best, fold| if crowding(held[fold]) < crowding(held[best]) { fold } else { best });
+            let crowding = |[negative, positive]: [f64; 2]| {
+                (pull[0] * negative + pull[1] * positive, negative + positive)
+            };
+            let fold = (1..k)
+                .fold(0, |best, fold| if crowding(held[fold]) < crowding(held[best]) { fold } else { best });
             held[fold] = [held[fold][0] + size[0], held[fold][1] + size[1]];
             folds[group] = fold;
         }

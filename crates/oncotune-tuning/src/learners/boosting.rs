@@ -90,7 +90,8 @@ impl Learner for Boosting {
                 "min_child_weight" => params.min_child_weight(value),
                 "row_sample" => params.row_sample(value),
                 "l1" => params.l1(value),
-                _ => require(name == "l2", "a dimension's name", name, "a parameter of the booster").map(|()| params.l2(value))?,
+                _ => require(name == "l2", "a dimension's name", name, "a parameter of the booster")
+                    .map(|()| params.l2(value))?,
             })
         })
     }
@@ -115,7 +116,9 @@ impl Learner for Boosting {
         if let Some(mut rounds) = candidate.get("rounds").and_then(|rounds| rounds.as_f64()) {
             while stages.len() < MOST_STAGES {
                 rounds = (rounds * STAGE_STEP).round();
-                let values = candidate.iter().map(|(name, value)| (name, if name == "rounds" { Value::from(rounds as i64) } else { value }));
+                let values = candidate.iter().map(|(name, value)| {
+                    (name, if name == "rounds" { Value::from(rounds as i64) } else { value })
+                });
                 // The space refuses a count below its range, or outside its list.
                 let Ok(stage) = self.space.candidate(values) else { break };
                 stages.push(stage);
@@ -135,7 +138,8 @@ impl Learner for Boosting {
         Ok(Box::new(move |candidate| {
             let params = self.params(candidate, seed)?;
             let stages = if staged && candidate.get("rounds").is_some() {
-                let rounds: Result<Vec<usize>> = self.stages(candidate)?.iter().map(|stage| count(stage, "rounds")).collect();
+                let rounds: Result<Vec<usize>> =
+                    self.stages(candidate)?.iter().map(|stage| count(stage, "rounds")).collect();
                 binned.staged_scores(&params, &rounds?)?
             } else {
                 vec![binned.scores(&params)?]

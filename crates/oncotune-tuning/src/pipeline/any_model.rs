@@ -51,6 +51,12 @@ built_in! {
     "neighbours" => models::Neighbours,
     "perceptron" => models::Perceptron,
     "rule_tree" => models::RuleTree,
+    "svm" => models::Svm,
+}
+
+/// The model as a `T`, whether or not it is wrapped.
+pub(super) fn downcast<T: Classifier + 'static>(model: &dyn Any) -> Option<&T> {
+    model.downcast_ref().or_else(|| model.downcast_ref::<AnyModel>()?.downcast_ref())
 }
 
 impl AnyModel {

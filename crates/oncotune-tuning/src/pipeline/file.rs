@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use ndarray::Array2;
+use ndarray::ArrayView2;
 use oncotune_encoding::Encoder;
 use oncotune_models::Classifier;
 use serde::de::DeserializeOwned;
@@ -42,6 +42,7 @@ struct Body<'a> {
     training: Cow<'a, Provenance>,
     decision: Cow<'a, Decision>,
     encoder: Cow<'a, Encoder>,
+    feature_means: Cow<'a, [f64]>,
     #[serde(borrow)]
     model: &'a RawValue,
 }
@@ -64,9 +65,15 @@ impl<M: Classifier + Serialize + 'static> Pipeline<M> {
             training: Cow::Borrowed(&self.provenance),
             decision: Cow::Borrowed(&self.decision),
             encoder: Cow::Borrowed(&self.encoder),
+            feature_means: Cow::Borrowed(&self.feature_means),
             model: &to_raw_value(&self.model)?,
         })?;
-        let envelope = Envelope { format: FORMAT.into(), version: VERSION, checksum: checksum(&body), pipeline: Some(&body) };
+        let envelope = Envelope {
+            format: FORMAT.into(),
+            version: VERSION,
+            checksum: checksum(&body),
+            pipeline: Some(&body),
+        };
         Ok(serde_json::to_string(&envelope)? + "\n")
     }
 }
@@ -104,10 +111,15 @@ fn read<M: Classifier>(path: &Path, parse: impl Fn(&str, &str) -> Result<M, Stri
     let bytes = read_bytes(path)?;
     let assemble = || {
         let body = open_envelope(&bytes)?;
-        let model = parse(&body.kind, body.model.get())?;
-        let (encoder, decision) = (body.encoder.into_owned(), body.decision.into_owned());
-        check_parts(&encoder, &model, &decision)?;
-        Ok(Pipeline::new(encoder, model, decision, [body.negative, body.positive], body.training.into_owned()))
+        let pipeline = Pipeline {
+            model: parse(&body.kind, body.model.get())?,
+            encoder: body.encoder.into_owned(),
+            feature_means: body.feature_means.into_owned(),
+            decision: body.decision.into_owned(),
+            classes: [body.negative, body.positive],
+            provenance: body.training.into_owned(),
+        };
+        check_parts(&pipeline).map(|()| pipeline)
     };
     assemble().map_err(|problem| refuse(path, problem))
 }
@@ -131,18 +143,29 @@ fn open_envelope(bytes: &[u8]) -> Result<Body<'_>, String> {
         return Err(format!("is not an oncotune pipeline: its format is `{}`", envelope.format));
     }
     if envelope.version != VERSION {
-        let advice = if envelope.version > VERSION { "it is newer, so upgrade oncotune" } else { "it was edited" };
-        return Err(format!("has format version {}, and this release reads version {VERSION}; {advice}", envelope.version));
+        let advice =
+            if envelope.version > VERSION { "it is newer, so upgrade oncotune" } else { "it was edited" };
+        return Err(format!(
+            "has format version {}, and this release reads version {VERSION}; {advice}",
+            envelope.version
+        ));
     }
     match envelope.pipeline {
-        Some(body) if checksum(body) == envelope.checksum => serde_json::from_str(body.get()).map_err(invalid),
+        Some(body) if checksum(body) == envelope.checksum => {
+            serde_json::from_str(body.get()).map_err(invalid)
+        }
         _ => Err("was edited, reformatted or damaged after it was saved: its checksum does not match".into()),
     }
 }
 
 /// Each part has checked itself; this checks that they belong together.
-fn check_parts(encoder: &Encoder, model: &dyn Classifier, decision: &Decision) -> Result<(), String> {
-    model.scores(Array2::zeros((1, encoder.width())).view()).map_err(invalid)?;
+fn check_parts<M: Classifier>(pipeline: &Pipeline<M>) -> Result<(), String> {
+    let Pipeline { encoder, feature_means, model, decision, .. } = pipeline;
+    let row = ArrayView2::from_shape((1, feature_means.len()), feature_means).map_err(invalid)?;
+    if row.ncols() != encoder.width() {
+        return Err(invalid(format!("it has {} means for {} features", row.ncols(), encoder.width())));
+    }
+    model.scores(row).map_err(invalid)?;
     if decision.calibration.is_none() && model.probability_of(0.0).is_none() {
         return Err(invalid("its model has no probabilities and no calibration"));
     }
@@ -154,7 +177,11 @@ fn checksum(body: &RawValue) -> String {
 }
 
 fn check_size(path: &Path, bytes: u64) -> Result<()> {
-    if bytes <= MAX_BYTES { Ok(()) } else { Err(refuse(path, "is over the limit of 1 GiB for a pipeline".into())) }
+    if bytes <= MAX_BYTES {
+        Ok(())
+    } else {
+        Err(refuse(path, "is over the limit of 1 GiB for a pipeline".into()))
+    }
 }
 
 fn invalid(cause: impl std::fmt::Display) -> String {

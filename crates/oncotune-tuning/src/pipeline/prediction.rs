@@ -35,7 +35,8 @@ pub enum Tier {
 
 impl Tier {
     /// From benign to pathogenic.
-    pub const ALL: [Self; 5] = [Self::Benign, Self::LikelyBenign, Self::Uncertain, Self::LikelyPathogenic, Self::Pathogenic];
+    pub const ALL: [Self; 5] =
+        [Self::Benign, Self::LikelyBenign, Self::Uncertain, Self::LikelyPathogenic, Self::Pathogenic];
 
     /// The class of a probability of being pathogenic; `None` if it is no probability.
     pub fn of(probability: f64) -> Option<Self> {

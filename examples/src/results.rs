@@ -1,0 +1,76 @@
+//! Tables and sentences about an experiment that all three papers' examples print.
+
+use oncotune::metrics::compare;
+use oncotune::prelude::*;
+use oncotune::tuning::{Entry, HeldOut};
+
+use crate::console::{Result, note, say, table};
+
+/// Every entry's held-out predictions under its name, and then the majority baseline's.
+pub fn with_majority(experiment: &Experiment) -> impl Iterator<Item = (&str, &HeldOut)> {
+    let entries = experiment.entries().iter().map(|entry| (entry.name(), entry.held_out()));
+    entries.chain([("majority", experiment.majority())])
+}
+
+/// Prints these metrics of each model, each with its 95% interval.
+pub fn estimates<'a>(
+    title: &str,
+    metrics: &[Metric],
+    models: impl IntoIterator<Item = (&'a str, &'a HeldOut)>,
+) -> Result {
+    let header: Vec<&str> =
+        ["Model"].into_iter().chain(metrics.iter().map(|metric| metric.label())).collect();
+    let row = |(name, held_out): (&str, &HeldOut)| {
+        let cell = |&metric| held_out.estimate(metric).map_or("-".into(), |estimate| estimate.to_string());
+        [name.to_owned()].into_iter().chain(metrics.iter().map(cell)).collect()
+    };
+    table(format_args!("{title}, with 95% intervals"), &header, models.into_iter().map(row))
+}
+
+/// Says whether `chosen` beats chance, how well it is calibrated, and which differences from it are noise.
+pub fn verdict(experiment: &Experiment, chosen: &Entry) -> Result {
+    let (name, predictions) = (chosen.name(), chosen.held_out().predictions());
+    let Some(auc) = chosen.held_out().estimate(Metric::Auc) else {
+        return say("\nThe test rows hold one class only, so they cannot tell the models apart.");
+    };
+    let beats_chance = auc.interval.is_some_and(|interval| interval.low > 0.5);
+    say(format_args!(
+        "\n`{name}` has AUC {auc}: {} than chance.",
+        if beats_chance { "better" } else { "no better" }
+    ))?;
+    if let Some(calibration) = predictions.calibration().filter(|_| beats_chance)
+        && let (Some(slope), Some(intercept)) = (calibration.slope, calibration.intercept)
+    {
+        say(format_args!(
+            "Its calibration slope is {slope} and intercept {intercept}; the ideal is 1 and 0."
+        ))?;
+    }
+    let others: Vec<&Entry> = experiment.entries().iter().filter(|entry| entry.name() != name).collect();
+    let (mut noise, mut real) = (Vec::new(), Vec::new());
+    for other in &others {
+        match compare::delong(&other.held_out().predictions(), &predictions)? {
+            // Bonferroni's bound, since each comparison is another chance of a fluke.
+            Some(test) if test.significance.p_value * (others.len() as f64) < 0.05 => {
+                real.push(format!("{} ({:+.3})", other.name(), test.difference.value));
+            }
+            _ => noise.push(other.name().to_owned()),
+        }
+    }
+    for (names, finding) in [(noise, "is within noise"), (real, "is more than noise")] {
+        if !names.is_empty() {
+            say(format_args!("The difference in AUC {finding} (DeLong's test) for: {}.", names.join(", ")))?;
+        }
+    }
+    Ok(())
+}
+
+/// Prints to standard error how an entry's search ended, and what went less than well.
+pub fn progress(entry: &Entry) {
+    match entry.history() {
+        Some(history) => note(format_args!("{history} ({:.1} s)", entry.time().as_secs_f64())),
+        None => note(format_args!("{}: done ({:.1} s)", entry.name(), entry.time().as_secs_f64())),
+    }
+    for warning in &entry.pipeline().provenance().warnings {
+        note(format_args!("warning: {}: {warning}", entry.name()));
+    }
+}
