@@ -2,6 +2,8 @@
 
 use crate::{Bench, Result};
 
+#[cfg(feature = "baselines")]
+mod baselines;
 #[cfg(feature = "metrics")]
 mod metrics;
 
@@ -10,6 +12,8 @@ pub type Suite = fn(&mut Bench) -> Result<()>;
 
 /// The suites in this build, by name.
 pub const ALL: &[(&str, Suite)] = &[
+    #[cfg(feature = "baselines")]
+    ("baselines", baselines::run),
     #[cfg(feature = "metrics")]
     ("metrics", metrics::run),
 ];

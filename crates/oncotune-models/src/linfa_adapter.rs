@@ -193,6 +193,11 @@ impl<M, S> LinfaModel<M, S> {
     pub fn inner(&self) -> &M {
         &self.inner
     }
+
+    /// After [`Linfa::tree`], the greatest value of a column that has this rank.
+    pub(crate) fn top_of_rank(&self, column: usize, rank: usize) -> f64 {
+        self.ranks.0[column][rank]
+    }
 }
 
 impl<M: Send + Sync, S: Scoring<M>> Classifier for LinfaModel<M, S> {

@@ -1,20 +1,20 @@
 //! One classification tree, with its splits chosen by linfa-trees.
 
 use linfa_trees::DecisionTree;
-use ndarray::{Array1, Array2, ArrayView2, Axis};
+use ndarray::{Array1, ArrayView2};
 use serde::{Deserialize, Serialize};
 
 use super::{corrupt_unless, finite_rows, score_rows};
-use crate::distinct::Merged;
+use crate::distinct::{Merged, select_rows};
 use crate::params::{model_params, require};
-use crate::{Classifier, Error, Result, TrainingSet};
+use crate::{Classifier, Error, Linfa, Result, Train, TrainingSet};
 
 /// A tree grown by Gini impurity until its leaves are pure (Breiman et al., 1984). The score is the share of
 /// positives in a row's leaf.
 ///
-/// linfa-trees chooses every split, one node at a time. Used whole, it would settle tied leaves by hash order,
-/// merge values closer than 1e-5, recurse without bound and give no probabilities. Here it sees ranks, and the
-/// leaves are counted afterwards. Each level of the tree sorts every column once.
+/// linfa-trees chooses every split, through [`Linfa::tree`]. It is asked for one node at a time: a whole tree of
+/// its own scans every row at every node, recurses without bound and gives no probabilities. Each level of the
+/// tree costs a sort of every column.
 #[doc(alias = "DecisionTree")]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Parts", into = "Parts")]
@@ -70,7 +70,6 @@ impl CartValidParams {
 
     fn train(&self, rows: &TrainingSet<'_>) -> Result<Cart> {
         let rows = finite_rows(rows)?;
-        let ranks = ranks(rows.x.view());
         let mut nodes = vec![Node::Leaf(0.0)];
         let mut open = vec![(0, 0, (0..rows.labels.len()).collect::<Vec<_>>())];
         while let Some((node, depth, members)) = open.pop() {
@@ -81,14 +80,10 @@ impl CartValidParams {
             if depth == self.max_depth || totals.contains(&0.0) {
                 continue;
             }
-            let Some((column, rank)) = best_split(&ranks, &rows, &members, total)? else { continue };
-            let (low, high): (Vec<_>, Vec<_>) =
-                members.iter().partition(|&&row| ranks[(row, column)] <= rank);
-            let below = low.iter().map(|&row| rows.x[(row, column)]).fold(f64::MIN, f64::max);
-            let above = high.iter().map(|&row| rows.x[(row, column)]).fold(f64::MAX, f64::min);
+            let Some((column, threshold)) = best_split(&rows, &members, total)? else { continue };
+            let (low, high) = members.iter().partition(|&&row| rows.x[(row, column)] <= threshold);
             let left = nodes.len();
-            nodes[node] =
-                Node::Split { column, threshold: below.midpoint(above).min(above.next_down()), left };
+            nodes[node] = Node::Split { column, threshold, left };
             nodes.extend([Node::Leaf(0.0); 2]);
             open.extend([(left, depth + 1, low), (left + 1, depth + 1, high)]);
         }
@@ -96,36 +91,19 @@ impl CartValidParams {
     }
 }
 
-/// For each value, how many in its column are smaller.
-fn ranks(x: ArrayView2<'_, f64>) -> Array2<f64> {
-    let mut ranks = x.to_owned();
-    for mut column in ranks.columns_mut() {
-        let mut sorted = column.to_vec();
-        sorted.sort_unstable_by(f64::total_cmp);
-        column.mapv_inplace(|value| sorted.partition_point(|&other| other < value) as f64);
-    }
-    ranks
-}
-
-/// The column and rank at which linfa-trees splits these rows, if any split makes them purer.
-fn best_split(
-    ranks: &Array2<f64>,
-    rows: &Merged,
-    members: &[usize],
-    total: f64,
-) -> Result<Option<(usize, f64)>> {
-    // It adds and subtracts weights as `f32`, and panics if rounding empties a side; whole numbers are exact.
-    let unit = (total.log2().ceil() - 22.0).exp2();
-    let weights: Vec<f64> = members.iter().map(|&row| (rows.weights[row] / unit).round().max(1.0)).collect();
+/// The column and threshold at which linfa-trees splits these rows, if any split makes them purer.
+fn best_split(rows: &Merged, members: &[usize], total: f64) -> Result<Option<(usize, f64)>> {
+    let x = select_rows(rows.x.view(), members);
     let labels: Vec<bool> = members.iter().map(|&row| rows.labels[row]).collect();
-    let x = ranks.select(Axis(0), members);
-    let stump = DecisionTree::params().max_depth(Some(1)).min_impurity_decrease(f64::EPSILON);
-    let data = linfa::Dataset::new(x, Array1::from(labels))
-        .with_weights(weights.iter().map(|&w| w as f32).collect());
-    let stump = linfa::traits::Fit::<_, _, linfa::Error>::fit(&stump, &data)?;
+    let shares: Vec<f64> = members.iter().map(|&row| rows.weights[row] / total).collect();
+    let params = DecisionTree::params()
+        .max_depth(Some(1))
+        .min_weight_leaf(f32::MIN_POSITIVE)
+        .min_impurity_decrease(f64::EPSILON);
+    let stump = Linfa::tree(params).train(&TrainingSet::weighted(x.view(), &labels, Some(&shares))?)?;
     // The root keeps its split even when both sides have one class and it is pruned to a leaf.
-    let (column, rank, gain) = stump.root_node().split();
-    Ok((gain > 0.0).then_some((column, rank)))
+    let (column, rank, gain) = stump.inner().root_node().split();
+    Ok((gain > 0.0).then(|| (column, stump.top_of_rank(column, rank as usize))))
 }
 
 impl Classifier for Cart {

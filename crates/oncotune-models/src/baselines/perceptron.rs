@@ -1,6 +1,6 @@
 //! A multilayer perceptron, and its training by Adam.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::dispatch;
 use ndarray::{Array1, ArrayView2};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
@@ -12,7 +12,7 @@ use super::standard::Standard;
 use super::{corrupt_unless, finite_rows, score_rows};
 use crate::distinct::Merged;
 use crate::params::{model_params, require};
-use crate::{Classifier, Error, Result, TrainingSet};
+use crate::{Classifier, Error, Result, TrainingSet, simd};
 
 const BATCH: usize = 200;
 /// Training ends once the loss has not fallen by `TOLERANCE` in more than `PATIENCE` epochs.
@@ -105,16 +105,12 @@ impl PerceptronValidParams {
     }
 
     fn train(&self, rows: &TrainingSet<'_>) -> Result<Perceptron> {
-        self.train_at(Level::new(), rows)
-    }
-
-    fn train_at(&self, level: Level, rows: &TrainingSet<'_>) -> Result<Perceptron> {
         let rows = finite_rows(rows)?;
         let columns =
             Standard::fit(&TrainingSet::weighted(rows.x.view(), &rows.labels, Some(&rows.weights))?)?;
         let mut scaled = Vec::with_capacity(rows.x.len());
         rows.x.outer_iter().for_each(|row| Standard::extend(&columns, row, &mut scaled));
-        let (mut network, converged) = dispatch!(level, _ => self.descend(&scaled, &rows));
+        let (mut network, converged) = dispatch!(simd::level(), _ => self.descend(&scaled, &rows));
         if !network.flat().iter().all(|weight| weight.is_finite()) {
             return Err(Error::Numerical(
                 "the perceptron's weights overflowed; lower `learning_rate`".into(),
@@ -198,7 +194,7 @@ impl Adam {
 
 impl Classifier for Perceptron {
     fn scores(&self, x: ArrayView2<'_, f64>) -> Result<Array1<f64>> {
-        let (columns, level) = (&self.parts.columns, Level::new());
+        let (columns, level) = (&self.parts.columns, simd::level());
         score_rows(x, columns.len(), |row, (scaled, hidden): &mut (Vec<f64>, Vec<_>)| {
             scaled.clear();
             Standard::extend(columns, row, scaled);
@@ -243,9 +239,6 @@ mod tests {
         let labels: Vec<bool> = x.outer_iter().map(|row| row[0] + row[1] > 100.0).collect();
         let rows = TrainingSet::new(x.view(), &labels).unwrap();
         let params = Perceptron::params().max_epochs(5).0;
-        assert_eq!(
-            params.train_at(Level::new(), &rows).unwrap(),
-            params.train_at(Level::baseline(), &rows).unwrap()
-        );
+        simd::tests::assert_same_everywhere(|| params.train(&rows).unwrap().scores(x.view()).unwrap());
     }
 }
