@@ -163,7 +163,8 @@ impl History {
 impl fmt::Display for History {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let digits = f.precision().unwrap_or(4);
-        write!(f, "{}: {:.digits$}, best of {} trials", self.optimizer, self.best(), self.trials.len())?;
+        let (count, plural) = (self.trials.len(), if self.trials.len() == 1 { "" } else { "s" });
+        write!(f, "{}: {:.digits$}, best of {count} trial{plural}", self.optimizer, self.best())?;
         for (count, what) in [(self.stopped(), "stopped early"), (self.failed(), "failed")] {
             if count > 0 {
                 write!(f, " ({count} {what})")?;

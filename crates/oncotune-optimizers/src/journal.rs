@@ -228,3 +228,10 @@ impl Log {
         Error::Io { path: self.path.clone(), source }
     }
 }
+
+impl Drop for Log {
+    /// Closing alone would leave the lock with a child process that another thread is just starting.
+    fn drop(&mut self) {
+        self.file.unlock().ok();
+    }
+}
