@@ -2,6 +2,7 @@
 
 mod entry;
 mod held_out;
+mod learning_curve;
 mod summary;
 mod test_set;
 
@@ -16,6 +17,7 @@ use rayon::prelude::*;
 
 pub use entry::Entry;
 pub use held_out::HeldOut;
+pub use learning_curve::{CurvePoint, LearningCurve};
 pub use summary::Summary;
 
 use crate::error::require;

@@ -9,5 +9,7 @@
 //! ```
 
 mod boosting;
+mod svm;
 
 pub use boosting::Boosting;
+pub use svm::SupportVectors;

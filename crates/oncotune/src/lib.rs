@@ -32,9 +32,11 @@ pub mod prelude {
         crate::encoding::{Cohort, Column, Impute, Outcome, Recipe, Scale, Table},
         crate::metrics::{Metric, Predictions},
         crate::models::svm::Kernel,
-        crate::models::{Booster, Classifier, Forest, Logistic, RuleTree, Svm, Train, TrainingSet},
+        crate::models::{
+            Booster, ClassWeight, Classifier, Forest, Linfa, Logistic, RuleTree, Svm, Train, TrainingSet,
+        },
         crate::optimizers::{Candidate, Plan, Search, Space},
-        crate::tuning::learners::Boosting,
+        crate::tuning::learners::{Boosting, SupportVectors},
         crate::tuning::{Balance, Experiment, Folds, Pipeline, Threshold, Tunable, Tuner, Workflow},
         linfa::Dataset,
         linfa::traits::Fit,
