@@ -18,7 +18,6 @@ const FOLDS: usize = 5;
 /// A validation score that still rises at the end says that more rows would help. A training score far
 /// above it says that the model overfits.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct LearningCurve {
     /// What the scores measure.
     pub metric: Metric,
@@ -28,7 +27,6 @@ pub struct LearningCurve {
 
 /// One size of training set in a [`LearningCurve`].
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct CurvePoint {
     /// Training rows, as a mean over the folds.
     pub rows: usize,
