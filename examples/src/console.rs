@@ -14,6 +14,14 @@ pub type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 pub fn exit(result: Result) -> ExitCode {
     match result {
         Ok(()) => ExitCode::SUCCESS,
+        // Whoever read the rows has all that they want, as with `head`.
+        Err(error)
+            if error
+                .downcast_ref::<io::Error>()
+                .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
         Err(error) => {
             note(format_args!("error: {error}"));
             ExitCode::FAILURE

@@ -3,5 +3,7 @@
 pub mod console;
 pub mod results;
 mod study;
+mod variant_args;
 
 pub use study::StudyArgs;
+pub use variant_args::VariantArgs;

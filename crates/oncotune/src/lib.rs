@@ -28,7 +28,7 @@ pub use {
 pub mod prelude {
     #[doc(no_inline)]
     pub use {
-        crate::encoding::variant::Variant,
+        crate::encoding::variant::{Variant, VariantReader},
         crate::encoding::{Cohort, Column, Impute, Outcome, Recipe, Scale, Table},
         crate::metrics::{Metric, Predictions},
         crate::models::svm::Kernel,

@@ -13,7 +13,7 @@ pub enum DecimalMark {
 
 impl DecimalMark {
     /// The number, if the text is one under this mark.
-    pub(super) fn read(self, text: &str) -> Option<f64> {
+    pub(crate) fn read(self, text: &str) -> Option<f64> {
         let (mark, other) = if self == Self::Point { ('.', ',') } else { (',', '.') };
         let (sign, digits) = text.strip_prefix(['-', '−', '–']).map_or(("", text), |rest| ("-", rest));
         if !digits.starts_with(|c: char| c.is_ascii_digit() || c == mark || c == '+') {

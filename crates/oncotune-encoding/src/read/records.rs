@@ -145,6 +145,11 @@ impl Records {
         builder.finish_in(name, &self.notation).map_err(|error| Error::file(&self.name, error.to_string()))
     }
 
+    /// Lets rows run on past the header, as old ANNOVAR's do.
+    pub(crate) fn allow_longer_rows(&mut self) {
+        (self.widths.most, self.widths.named) = (usize::MAX, usize::MAX);
+    }
+
     /// Reads the next data row into `record`, and says whether there was one.
     pub(crate) fn read(&mut self, record: &mut Record) -> Result<bool> {
         if !self.next_row(record)? {

@@ -18,6 +18,7 @@ mod consequence;
 mod features;
 mod identity;
 mod protein;
+mod read;
 mod significance;
 
 pub use amino_acid::AminoAcid;
@@ -29,6 +30,7 @@ pub use consequence::Consequence;
 pub use features::{PAPER_FEATURES, absent_source, paper_features};
 pub use identity::groups;
 pub use protein::{ChangeKind, ProteinChange};
+pub use read::{Format, Report, Skip, VafUnit, VariantReader, Variants};
 pub use significance::Significance;
 
 #[cfg(test)]

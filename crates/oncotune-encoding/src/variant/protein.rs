@@ -115,7 +115,7 @@ fn unwrapped(text: &str) -> Option<&str> {
 fn site(text: &str) -> Option<(Vec<AminoAcid>, u32, &str)> {
     let (named, rest) = text.split_at(text.find(|c: char| c.is_ascii_digit())?);
     let (digits, rest) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit()).unwrap_or(rest.len()));
-    let named = residues(named, Ter).filter(|residues| residues.len() == 1 || named.len() != 3)?;
+    let named = residues(named, Ter)?;
     Some((named, digits.parse().ok().filter(|&position| position > 0)?, rest))
 }
 
@@ -172,7 +172,8 @@ fn substitution(named: &[AminoAcid], is_range: bool, text: &str) -> Option<Edit>
     let new = match text {
         "=" => return Some((ChangeKind::Synonymous, named.iter().copied().take(1).collect())),
         "?" => return Some((ChangeKind::Unknown, Vec::new())),
-        _ => residues(text, Ter).filter(|new| !new.is_empty() && !named.is_empty())?,
+        // Three letters that name no residue are a slip, not three residues.
+        _ => residues(text, Ter).filter(|new| !new.is_empty() && !matches!(named.len(), 0 | 3))?,
     };
     let kind = match new.as_slice() {
         same if same == named => ChangeKind::Synonymous,
@@ -228,7 +229,7 @@ mod tests {
             ("p.Val600Glu p.(Val600Glu) p.V600E NP_004324.2:p.Val600Glu", Missense, 600),
             ("p.Leu57= p.Leu57%3D p.(Leu57=)", Synonymous, 57),
             ("p.Gln61Ter p.Q61* p.Gln61Stop", Nonsense, 61),
-            ("p.Gly646TrpfsTer12 p.Gly646fs p.GG646fs", Frameshift, 646),
+            ("p.Gly646TrpfsTer12 p.Gly646fs p.GIM646fs", Frameshift, 646),
             ("p.Ter394GlnextTer9 p.*394Qext*9", Extension, 394),
             ("p.Leu747_Pro753delinsSer p.LR747S p.747_748LR>S p.L747_R748delLRinsS", Delins, 747),
         ] {
