@@ -95,6 +95,9 @@ impl Encoder {
                 ));
             }
         }
+        if let Fitted::VariantContext(context) = &self.0.source {
+            notes.extend(context.note_unseen(table));
+        }
         if let Ok(table) = self.0.start(table) {
             notes.extend(self.0.columns.iter().filter_map(|coding| coding.bind(&table).ok()?.note_unseen()));
         }

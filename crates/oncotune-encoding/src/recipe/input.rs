@@ -15,12 +15,17 @@ pub(super) struct Input {
 
 impl Input {
     /// The share of gaps that a few rows may show by chance, whatever training had.
-    pub(super) const SOMETIMES: f64 = 0.25;
+    const SOMETIMES: f64 = 0.25;
 
     /// Nothing is needed of a training column that has no values.
     pub(super) fn of(name: &str, column: &Column) -> Option<Self> {
         let missing = column.missing() as f64 / column.len() as f64;
         (missing < 1.0).then(|| Self { name: name.to_owned(), missing })
+    }
+
+    /// Lets a few rows lack the value, even if no training row did.
+    pub(super) fn sometimes_missing(self) -> Self {
+        Self { missing: self.missing.max(Self::SOMETIMES), ..self }
     }
 
     pub(super) fn all(table: &Table) -> Vec<Self> {

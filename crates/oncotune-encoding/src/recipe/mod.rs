@@ -24,6 +24,7 @@
 
 mod categories;
 mod coding;
+mod context;
 mod encoder;
 mod impute;
 mod input;

@@ -23,15 +23,14 @@ pub(super) fn is_code(feature: &str) -> bool {
 /// The canonical columns from which the training rows' features came, or could have come.
 pub(super) fn inputs(table: &Table) -> Result<Vec<Input>> {
     let input = |name| {
-        let mut input = Input::of(name, table.column(stand_in(table, name)).ok()?)?;
-        input.missing = match name {
+        let input = Input::of(name, table.column(stand_in(table, name)).ok()?)?;
+        Some(match name {
             // No entry means that the population lacks the variant, which may hold for a whole file.
-            "population_af" => 1.0,
-            // An intronic variant has none of these, even if training had no such variant.
-            "exon" | "protein_change" | "consequence" => input.missing.max(Input::SOMETIMES),
-            _ => input.missing,
-        };
-        Some(input)
+            "population_af" => Input { missing: 1.0, ..input },
+            // An intronic variant has none of these.
+            "exon" | "protein_change" | "consequence" => input.sometimes_missing(),
+            _ => input,
+        })
     };
     let names = ["chrom", "pos", "ref", "alt", "exon", "vaf", "population_af", "depth", "protein_change"];
     let mut inputs: Vec<_> = names.into_iter().filter_map(input).collect();

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{input::Input, paper, predictors::Selection};
+use super::{context::Context, input::Input, paper, predictors::Selection};
 use crate::{Cohort, Error, Result, Table, table::Kind, variant::paper_features};
 
 /// A source as declared.
@@ -11,6 +11,7 @@ pub(super) enum Source {
     Columns(Vec<String>),
     AllColumns,
     Paper,
+    Context,
     Predictors(Selection),
 }
 
@@ -20,6 +21,7 @@ pub(super) enum Source {
 pub(super) enum Fitted {
     Columns,
     PaperFeatures,
+    VariantContext(Context),
     Predictors(Selection),
 }
 
@@ -42,6 +44,7 @@ impl Source {
                 Ok(plain(table.only(names)?))
             }
             Self::AllColumns => Ok(plain(table.only(cohort.predictors())?)),
+            Self::Context => Context::fit(cohort),
             Self::Paper => Ok(Start {
                 fitted: Fitted::PaperFeatures,
                 inputs: paper::inputs(table)?,
@@ -58,7 +61,7 @@ impl Source {
 impl Fitted {
     /// Whether the source starts from variants, for which a table may hold the paper's features instead.
     pub(super) fn reads_variants(&self) -> bool {
-        matches!(self, Self::PaperFeatures)
+        matches!(self, Self::PaperFeatures | Self::VariantContext(_))
     }
 
     /// The columns for the later steps, from a table whose inputs have been checked.
@@ -66,6 +69,7 @@ impl Fitted {
         match self {
             Self::Columns => Ok(table.clone()),
             Self::PaperFeatures => paper_features(table),
+            Self::VariantContext(context) => context.apply(table),
             Self::Predictors(selection) => selection.apply(table),
         }
     }
@@ -75,6 +79,7 @@ impl Fitted {
         match self {
             Self::Columns => false,
             Self::PaperFeatures => paper::is_code(name),
+            Self::VariantContext(_) => Context::is_code(name),
             Self::Predictors(_) => !(name.ends_with("score") || name.ends_with("_AF")),
         }
     }
