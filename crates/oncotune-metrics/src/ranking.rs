@@ -1,5 +1,7 @@
 //! Rows in order of falling score: the one sort behind AUC, average precision, curves and thresholds.
 
+use rayon::prelude::*;
+
 use crate::areas::Areas;
 use crate::{Confusion, Predictions};
 
@@ -49,39 +51,53 @@ fn key(score: f64, positive: bool) -> u64 {
     magnitude << 1 | u64::from(positive)
 }
 
-/// The items of scores from zero up, then those of negative scores; and how many the former are.
-fn split_by_sign<T: Copy + Default>(scores: &[f64], items: impl Iterator<Item = T>) -> (Vec<T>, usize) {
-    let upper = scores.iter().filter(|&&score| score >= 0.0).count();
-    if upper == scores.len() {
-        return (items.collect(), upper);
-    }
-    let mut split = vec![T::default(); scores.len()];
-    let (mut high, mut low) = (0, upper);
-    for (&score, item) in scores.iter().zip(items) {
-        let negative = score < 0.0;
-        split[std::hint::select_unpredictable(negative, low, high)] = item;
-        low += usize::from(negative);
-        high += usize::from(!negative);
-    }
-    (split, upper)
-}
+/// From this many rows up, it pays to deal them into many buckets and to sort those side by side.
+const MANY_ROWS: usize = 1 << 17;
 
-/// Sorted keys, each with what its row carries; and how many belong to scores from zero up.
-fn sorted_with<T: Copy + Default>(
+/// One item per row, made from its key and index, in order of falling score; and how many scores are from zero up.
+///
+/// Rows are first dealt into buckets by the leading bits of their scores: the sign alone or, for many rows,
+/// enough bits for each bucket to sort within the cache.
+fn sorted<T: Copy + Default + Send>(
     predictions: &Predictions<'_>,
-    carried: impl Iterator<Item = T>,
-) -> (Vec<(u64, T)>, usize) {
-    let keys =
-        predictions.scores.iter().zip(predictions.truth).map(|(&score, &positive)| key(score, positive));
-    let (mut rows, upper) = split_by_sign(predictions.scores, keys.zip(carried));
-    rows[..upper].sort_unstable_by_key(|row| row.0);
-    rows[upper..].sort_unstable_by_key(|row| row.0);
-    (rows, upper)
+    item: impl Fn(u64, usize) -> T,
+    key_of: impl Fn(&T) -> u64 + Sync,
+) -> (Vec<T>, usize) {
+    let Predictions { scores, truth, .. } = *predictions;
+    let many = scores.len() >= MANY_ROWS;
+    let bits = if many { 20 } else { 1 };
+    let bucket =
+        |score: f64| ((u64::from(score < 0.0) << 63 | key(score, false) >> 1) >> (64 - bits)) as usize;
+    let mut places = vec![0; 1 << bits];
+    scores.iter().for_each(|&score| places[bucket(score)] += 1);
+    let upper = places[..1 << (bits - 1)].iter().sum();
+
+    let mut items = vec![T::default(); scores.len()];
+    let (mut sizes, mut end) = (Vec::new(), 0);
+    for place in places.iter_mut().filter(|size| **size > 0) {
+        sizes.push(*place);
+        (*place, end) = (end, end + *place);
+    }
+    for (row, (&score, &positive)) in scores.iter().zip(truth).enumerate() {
+        let place = &mut places[bucket(score)];
+        items[*place] = item(key(score, positive), row);
+        *place += 1;
+    }
+
+    let mut rest = &mut items[..];
+    let buckets = sizes.iter().filter_map(|&size| rest.split_off_mut(..size));
+    let sort = |bucket: &mut [T]| bucket.sort_unstable_by_key(&key_of);
+    if many {
+        buckets.collect::<Vec<_>>().into_par_iter().for_each(sort);
+    } else {
+        buckets.for_each(sort);
+    }
+    (items, upper)
 }
 
 /// Visits the indices of the rows that share each score, from the highest score down.
 pub(crate) fn for_each_tie(predictions: &Predictions<'_>, mut visit: impl FnMut(&[usize])) {
-    let (sorted, upper) = sorted_with(predictions, 0..predictions.rows());
+    let (sorted, upper) = sorted(predictions, |key, row| (key, row), |row| row.0);
     let mut rows = Vec::new();
     for one_sign in [&sorted[..upper], &sorted[upper..]] {
         for tie in one_sign.chunk_by(|a, b| a.0 ^ b.0 <= 1) {
@@ -92,44 +108,25 @@ pub(crate) fn for_each_tie(predictions: &Predictions<'_>, mut visit: impl FnMut(
     }
 }
 
-pub(crate) struct Ranking {
-    keys: Vec<u64>,
-    /// How many keys belong to scores from zero up.
-    upper: usize,
-    /// In the order of `keys`.
-    weights: Option<Vec<f64>>,
+/// Sorted keys, with their weights if there are any; and how many belong to scores from zero up.
+pub(crate) enum Ranking {
+    Plain((Vec<u64>, usize)),
+    Weighted((Vec<(u64, f64)>, usize)),
 }
 
 impl Ranking {
     pub(crate) fn new(predictions: &Predictions<'_>) -> Self {
-        let Predictions { truth, scores, weights, .. } = *predictions;
-        let Some(weights) = weights else {
-            let keys = scores.iter().zip(truth).map(|(&score, &positive)| key(score, positive));
-            let (mut keys, upper) = split_by_sign(scores, keys);
-            keys[..upper].sort_unstable();
-            keys[upper..].sort_unstable();
-            return Self { keys, upper, weights: None };
-        };
-        let (rows, upper) = sorted_with(predictions, weights.iter().copied());
-        let (keys, weights) = rows.into_iter().unzip();
-        Self { keys, upper, weights: Some(weights) }
+        match predictions.weights {
+            None => Self::Plain(sorted(predictions, |key, _| key, |&key| key)),
+            Some(weights) => Self::Weighted(sorted(predictions, |key, row| (key, weights[row]), |row| row.0)),
+        }
     }
 
     /// Visits each distinct score that has any weight, from the highest down.
-    pub(crate) fn for_each_step(&self, mut visit: impl FnMut(Step)) {
-        let (mut positives, mut negatives) = (0.0, 0.0);
-        for (place, &key) in self.keys.iter().enumerate() {
-            let weight = self.weights.as_ref().map_or(1.0, |weights| weights[place]);
-            let positive = weight * (key & 1) as f64;
-            positives += positive;
-            negatives += weight - positive;
-            let tied =
-                place + 1 != self.upper && self.keys.get(place + 1).is_some_and(|next| next ^ key <= 1);
-            if !tied && positives + negatives > 0.0 {
-                let bits = if place < self.upper { !key >> 1 } else { key >> 1 | 1 << 63 };
-                visit(Step { score: f64::from_bits(bits), positives, negatives });
-                (positives, negatives) = (0.0, 0.0);
-            }
+    pub(crate) fn for_each_step(&self, visit: impl FnMut(Step)) {
+        match self {
+            Self::Plain((keys, upper)) => walk(keys, *upper, |&key| (key, 1.0), visit),
+            Self::Weighted((rows, upper)) => walk(rows, *upper, |&row| row, visit),
         }
     }
 
@@ -157,5 +154,20 @@ impl Ranking {
                 Confusion::from_cells([negatives - false_alarms, false_alarms, positives - hits, hits]),
             );
         });
+    }
+}
+
+fn walk<T>(rows: &[T], upper: usize, open: impl Fn(&T) -> (u64, f64), mut visit: impl FnMut(Step)) {
+    let (mut positives, mut negatives) = (0.0, 0.0);
+    for (place, (key, weight)) in rows.iter().map(&open).enumerate() {
+        let positive = weight * (key & 1) as f64;
+        positives += positive;
+        negatives += weight - positive;
+        let tied = place + 1 != upper && rows.get(place + 1).is_some_and(|next| open(next).0 ^ key <= 1);
+        if !tied && positives + negatives > 0.0 {
+            let bits = if place < upper { !key >> 1 } else { key >> 1 | 1 << 63 };
+            visit(Step { score: f64::from_bits(bits), positives, negatives });
+            (positives, negatives) = (0.0, 0.0);
+        }
     }
 }

@@ -67,7 +67,7 @@ fn p22_an_undefined_metric_is_reported_as_undefined() {
 fn auc_is_the_share_of_ordered_pairs_for_scores_of_any_sign_and_size() {
     let mut rng = seeded(1);
     let odd = [0.0, -0.0, 5e-324, -5e-324, f64::MAX, f64::MIN, 1.0, -1.0];
-    for rows in (2..60).chain([700, 3000, 9000]) {
+    for rows in (2..60).chain([700]) {
         let truth: Vec<bool> = (0..rows).map(|row| row == 0 || (row > 1 && rng.gen_bool(0.1))).collect();
         let mut score =
             |_| if rng.gen_bool(0.3) { *odd.choose(&mut rng).unwrap() } else { rng.gen_range(-2.0..2.0) };
@@ -81,6 +81,11 @@ fn auc_is_the_share_of_ordered_pairs_for_scores_of_any_sign_and_size() {
         let (predictions, weights) = (Predictions::from_scores(&truth, &scores).unwrap(), vec![0.3; rows]);
         let weighted = predictions.weighted(&weights[..]).unwrap();
         assert_near([Auc.score(&predictions), Auc.score(&weighted)], &[expected; 2]);
+        if rows == 700 {
+            // Many rows are sorted another way, and copies change no share of pairs.
+            let (truth, scores) = (truth.repeat(200), scores.repeat(200));
+            assert_near([Auc.score(&Predictions::from_scores(&truth, &scores).unwrap())], &[expected]);
+        }
     }
 }
 
