@@ -191,13 +191,26 @@ impl StudyArgs {
         Ok(self.model.as_ref().map_or_else(|| experiment.best(), |name| experiment.entry(name))?)
     }
 
-    /// With `--out`, writes the summary and the chosen model, refitted to all labelled rows.
-    pub fn save(&self, experiment: &Experiment, summary: Summary<'_>) -> Result {
+    /// With `--out`, writes the summary, the report and the chosen model, refitted to all labelled rows.
+    pub fn save(&self, experiment: &Experiment, summary: Summary<'_>, report: Report<'_>) -> Result {
         let Some(out) = &self.out else { return Ok(()) };
         let chosen = self.chosen(experiment)?;
         experiment.refit(chosen)?.save(out.join("model.json"))?;
         summary.with("model", chosen.name()).with("seed", self.seed).save(out.join("summary.json"))?;
+        let report = report.model(chosen.name()).command(command_line());
+        report.save(out.join("report.html"))?;
         note(format_args!("Saved `{}` and the results in {}.", chosen.name(), out.display()));
         Ok(())
     }
+}
+
+/// This run's command, as it would be typed at the root of the workspace.
+fn command_line() -> String {
+    let mut arguments = std::env::args_os();
+    let program = PathBuf::from(arguments.next().unwrap_or_default());
+    let arguments = shell_words::join(arguments.map(|argument| argument.to_string_lossy().into_owned()));
+    format!(
+        "cargo run --release --example {} -- {arguments}",
+        program.file_stem().unwrap_or_default().display()
+    )
 }

@@ -10,6 +10,8 @@
 //! # Ok::<(), oncotune::Error>(())
 //! ```
 
+#[cfg(feature = "report")]
+pub use oncotune_report as report;
 #[doc(no_inline)]
 pub use oncotune_tuning::{Error, Result};
 pub use {
@@ -26,6 +28,9 @@ pub use {
 /// let workflow = Workflow::new(Recipe::all_columns().impute(Impute::Median)).metric(Metric::Auc);
 /// ```
 pub mod prelude {
+    #[cfg(feature = "report")]
+    #[doc(no_inline)]
+    pub use crate::report::Report;
     #[doc(no_inline)]
     pub use {
         crate::encoding::variant::{Variant, VariantReader},

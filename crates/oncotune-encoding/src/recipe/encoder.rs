@@ -125,6 +125,11 @@ impl Encoder {
         self.0.inputs.iter().map(|input| input.name.as_str()).collect()
     }
 
+    /// Whether some features were learned from the training labels, and so flatter the training rows.
+    pub fn learns_from_labels(&self) -> bool {
+        !matches!(self.0.source, Fitted::Columns | Fitted::PaperFeatures | Fitted::Predictors(_))
+    }
+
     /// The number of features.
     pub fn width(&self) -> usize {
         self.0.width()
