@@ -24,7 +24,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::params::{model_params, require};
 use crate::trees::{
-    BinnedRows, Ensemble, Grower, Importance, MAX_BINS, Router, Rows, Rules, gini_gradient,
+    BinnedRows, Ensemble, Grower, Importance, MAX_BINS, Router, RowBuffer, Rules, gini_gradient,
     require_learning_rate, require_tree_count,
 };
 use crate::{Classifier, Result, ShapValues, TrainingSet};
@@ -107,7 +107,7 @@ impl AdaBoostValidParams {
         let data = &BinnedRows::new(rows, MAX_BINS)?;
         let rules = Rules::gini(self.max_depth, 0.0);
         let mut weights: Vec<f64> = data.signed_weights.iter().map(|&weight| weight.into()).collect();
-        let (mut trees, mut total_say, mut rows) = (Vec::new(), 0.0, Rows::default());
+        let (mut trees, mut total_say, mut rows) = (Vec::new(), 0.0, RowBuffer::default());
         for _ in 0..self.rounds {
             let gradients: Vec<_> = weights.iter().map(|&weight| gini_gradient(weight as f32)).collect();
             let grower = Grower {

@@ -14,6 +14,18 @@ pub(crate) fn level() -> Level {
     Level::new()
 }
 
+/// Asks for the cache line at `address`, which need not be valid, ahead of its use.
+#[inline(always)]
+#[allow(unsafe_code, unused_variables)]
+pub(crate) fn prefetch<T>(address: *const T) {
+    // Without it, trees on a million rows wait for memory twice as long as they compute.
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has the instruction, which neither faults nor changes any value.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(address.cast());
+    }
+}
+
 /// `f32` or `f64`, for a kernel that is written once for both.
 pub(crate) trait Real: SimdFloatElement + Send + Sync + 'static {
     /// A vector of 64 bytes, whatever the SIMD level.

@@ -39,7 +39,7 @@ impl BinnedFold {
     /// Bins a fold for parameters with this [`max_bins`](BoosterParams::max_bins), by default 256.
     pub fn new(training: &TrainingSet<'_>, held_out: ArrayView2<'_, f64>, max_bins: usize) -> Result<Self> {
         require_width(held_out, training.x().ncols())?;
-        let training = BinnedRows::new(training, max_bins)?;
+        let training = BinnedRows::new(training, max_bins)?.bundled();
         Ok(Self { held_out: Codes::of_matrix(held_out, &training.cuts), training, max_bins })
     }
 

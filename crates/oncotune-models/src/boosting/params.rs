@@ -70,9 +70,10 @@ impl BoosterValidParams {
     }
 
     fn train(&self, rows: &TrainingSet<'_>) -> Result<Booster> {
-        let rows = BinnedRows::new(rows, self.max_bins)?;
+        let rows = BinnedRows::new(rows, self.max_bins)?.bundled();
         let mut trainer = Trainer::new(self, &rows, None);
-        let trees = (0..self.rounds).map(|_| trainer.next_tree()).collect();
+        // Inside the pool, sharing work costs a fraction of a microsecond; from outside, a wake-up each time.
+        let trees = rayon::scope(|_| (0..self.rounds).map(|_| trainer.next_tree()).collect());
         trainer.finish(trees)
     }
 }

@@ -8,7 +8,8 @@ use rayon::prelude::*;
 use super::gradients::{RowSample, logistic};
 use super::{Booster, BoosterValidParams};
 use crate::trees::{
-    BinnedRows, Blocks, Codes, Ensemble, Gradient, Grower, Histograms, Router, Rows, Rules, TILE, Tree,
+    BinnedRows, Codes, Ensemble, Gradient, Grower, Histograms, Layout, Router, RowBuffer, Rules, Spares,
+    TILE, Tree,
 };
 use crate::{Result, logit, simd};
 
@@ -33,10 +34,11 @@ pub(super) struct Trainer<'a> {
     gradients: Vec<Gradient>,
     /// For [`RowSample`]; empty if rows are not sampled.
     spreads: Vec<f32>,
-    /// The features that `blocks` holds.
+    /// The features that `layout` holds.
     features: Vec<usize>,
-    blocks: Blocks,
-    rows: Rows,
+    layout: Layout,
+    spares: Spares,
+    rows: RowBuffer,
     held_out: Option<&'a Codes>,
     held_out_scores: Vec<f64>,
 }
@@ -70,8 +72,9 @@ impl<'a> Trainer<'a> {
             gradients: vec![[0.0; 2]; data.codes.padded_rows()],
             spreads: copies.iter().map(|copies| copies.max(1.0).sqrt().recip()).collect(),
             features: Vec::new(),
-            blocks: Blocks::default(),
-            rows: Rows::default(),
+            layout: Layout::default(),
+            spares: Spares::default(),
+            rows: RowBuffer::default(),
             held_out,
             held_out_scores: vec![base_score; held_out.map_or(0, Codes::padded_rows)],
         }
@@ -81,8 +84,8 @@ impl<'a> Trainer<'a> {
         let mass = self.update_gradients();
         self.draw_features();
         let Self { data, rules, .. } = *self;
-        let histograms =
-            (!data.is_lopsided).then(|| Histograms::new(&self.blocks, &self.gradients, mass, &rules));
+        let histograms = (!data.is_lopsided)
+            .then(|| Histograms::new(&self.layout, &self.spares, &self.gradients, mass, &rules));
         let grower = Grower {
             data,
             gradients: &self.gradients,
@@ -141,7 +144,7 @@ impl<'a> Trainer<'a> {
             features.retain(|&feature| is_drawn[feature]);
         }
         if features != self.features {
-            self.blocks.arrange(self.data, &features);
+            self.layout.arrange(self.data, &features);
             self.features = features;
         }
     }

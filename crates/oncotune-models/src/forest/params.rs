@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::{Forest, bootstrap};
 use crate::params::{model_params, require};
 use crate::trees::{
-    BinnedRows, Draw, Ensemble, Grower, MAX_BINS, Rows, Rules, Tree, gini_gradient, require_tree_count,
+    BinnedRows, Draw, Ensemble, Grower, MAX_BINS, RowBuffer, Rules, Tree, gini_gradient, require_tree_count,
 };
 use crate::{Result, TrainingSet};
 
@@ -73,11 +73,11 @@ impl ForestValidParams {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(self.seed);
         let seeds: Vec<u64> = (0..self.trees).map(|_| rng.r#gen()).collect();
         let seeds = seeds.into_par_iter().with_min_len(1 + 1_000 / data.codes.rows());
-        let trees = seeds.map_init(Rows::default, |rows, seed| self.grow(&data, rows, seed)).collect();
+        let trees = seeds.map_init(RowBuffer::default, |rows, seed| self.grow(&data, rows, seed)).collect();
         Ensemble::new(data.features(), 0.0, trees).map(Forest)
     }
 
-    fn grow(&self, data: &BinnedRows, rows: &mut Rows, seed: u64) -> Tree {
+    fn grow(&self, data: &BinnedRows, rows: &mut RowBuffer, seed: u64) -> Tree {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
         let gradients = loop {
             let mut factor = |copies| if self.bootstrap { bootstrap::factor(copies, &mut rng) } else { 1.0 };

@@ -4,6 +4,7 @@ use foldhash::HashSet;
 use ndarray::ArrayView1;
 use rayon::prelude::*;
 
+use super::bundles::{self, Bundle};
 use super::codes::Codes;
 use super::cuts::{Cuts, MISSING};
 use crate::distinct::Distinct;
@@ -30,6 +31,8 @@ pub(crate) struct BinnedRows {
     pub(crate) codes: Codes,
     /// The features that are not constant: no other can split.
     pub(crate) varying: Vec<usize>,
+    /// Empty unless [`BinnedRows::bundled`] found some.
+    pub(super) bundles: Vec<Bundle>,
     /// Each row's weight in units of `weight_unit`, negated if its label is `false`.
     pub(crate) signed_weights: Vec<f32>,
     /// A power of two near the largest weight, so that weights of any size fit `f32`.
@@ -81,7 +84,22 @@ impl BinnedRows {
         }
         copies.resize(codes.padded_rows(), 0.0);
         let prevalence = positive / (negative + positive);
-        Ok(Self { cuts, codes, varying, signed_weights, weight_unit, copies, prevalence, is_lopsided })
+        Ok(Self {
+            cuts,
+            codes,
+            varying,
+            bundles: Vec::new(),
+            signed_weights,
+            weight_unit,
+            copies,
+            prevalence,
+            is_lopsided,
+        })
+    }
+
+    /// Finds the features that can share a lane of a histogram.
+    pub(crate) fn bundled(self) -> Self {
+        Self { bundles: bundles::find(&self.codes, &self.cuts, &self.varying), ..self }
     }
 
     pub(crate) fn features(&self) -> usize {

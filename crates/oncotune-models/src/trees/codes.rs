@@ -70,10 +70,14 @@ fn bin_tile(
     mut tile: ArrayViewMut2<'_, u8>,
 ) {
     let mut values = [0.0; BATCH];
-    for (&(column, cuts), bins) in columns.iter().zip(tile.rows_mut()) {
+    for (index, (&(column, cuts), bins)) in columns.iter().zip(tile.rows_mut()).enumerate() {
         let column: ArrayView1<'_, f64> = x.column(column);
         let bins = bins.into_slice().expect("a column is contiguous");
         for (rows, bins) in rows.chunks(BATCH).zip(bins.as_chunks_mut().0) {
+            // Every eighth diagonal of the next tile meets each of its cache lines, in either memory order.
+            for &row in rows.iter().skip(index % 8).step_by(8) {
+                simd::prefetch(column.as_ptr().wrapping_offset((row + TILE) as isize * column.strides()[0]));
+            }
             for (value, &row) in values.iter_mut().zip(rows) {
                 *value = column[row];
             }

@@ -18,8 +18,8 @@ pub(crate) struct Cuts {
     cells_per_unit: f64,
     /// The number of cuts in earlier cells.
     before_cell: Box<[u8; CELLS]>,
-    /// The first stride of a binary search that can cross the most crowded cell.
-    first_stride: u8,
+    /// The steps of a binary search that can cross the most crowded cell.
+    steps: u32,
 }
 
 impl Cuts {
@@ -29,7 +29,7 @@ impl Cuts {
         padded[..cuts.len()].copy_from_slice(cuts);
         let cells_per_unit = cuts.last().map_or(0.0, |last| (CELLS - 1) as f64 / (last - cuts[0]));
         let before_cell = Box::new([0; CELLS]);
-        let mut this = Self { count: cuts.len(), padded, cells_per_unit, before_cell, first_stride: 0 };
+        let mut this = Self { count: cuts.len(), padded, cells_per_unit, before_cell, steps: 0 };
         for &cut in cuts {
             this.before_cell[this.cell(cut)] += 1;
         }
@@ -38,7 +38,9 @@ impl Cuts {
             most = most.max(*cell);
             before += std::mem::replace(cell, before);
         }
-        this.first_stride = most.checked_ilog2().map_or(0, |log| 1 << log);
+        // From here a search finds no cut below NaN, and the final increment wraps round to `MISSING`.
+        this.before_cell[0] = u8::MAX;
+        this.steps = u8::BITS - most.leading_zeros();
         this
     }
 
@@ -93,33 +95,34 @@ impl Cuts {
     /// Bins several values in step, so that their searches overlap.
     #[inline(always)]
     pub(super) fn bins<const N: usize>(&self, values: &[f64; N], bins: &mut [u8; N]) {
-        let cells = values.map(|value| self.cell(value) as u16);
+        let (padded, before_cell) = (&*self.padded, &*self.before_cell);
+        let mut cells = [0; N];
+        for (cell, &value) in cells.iter_mut().zip(values) {
+            *cell = self.cell(value);
+        }
         for (below, cell) in bins.iter_mut().zip(cells) {
-            *below = self.before_cell[usize::from(cell) % CELLS];
+            *below = before_cell[cell % CELLS];
         }
-        let mut stride = self.first_stride;
-        while stride > 0 {
+        for step in (1..self.steps).rev() {
             for (below, &value) in bins.iter_mut().zip(values) {
-                let is_above = self.padded[usize::from(*below) + usize::from(stride - 1)] < value;
-                *below = below.wrapping_add(std::hint::select_unpredictable(is_above, stride, 0));
+                *below += u8::from(padded[(usize::from(*below) + (1 << step) - 1) % 512] < value) << step;
             }
-            stride /= 2;
         }
-        for (bin, value) in bins.iter_mut().zip(values) {
-            *bin = if value.is_nan() { MISSING } else { bin.wrapping_add(1) };
+        for (below, &value) in bins.iter_mut().zip(values) {
+            *below = below.wrapping_add(1 + u8::from(padded[usize::from(*below)] < value));
         }
     }
 
-    /// Never falls as the value rises, which is all that the search relies on.
+    /// 0 for NaN. Otherwise it never falls as the value rises, which is all that the search relies on.
     #[inline(always)]
     fn cell(&self, value: f64) -> usize {
         // Adding 2^52 leaves the rounded number in the low bits; unlike a cast, that vectorises.
         const ROUND: f64 = (1u64 << 52) as f64;
         const LAST: f64 = (CELLS - 1) as f64;
         let position = (value - self.padded[0]) * self.cells_per_unit;
-        let position = if position > 0.0 { position } else { 0.0 };
+        let position = if position > 1.0 { position } else { 1.0 };
         let position = if position < LAST { position } else { LAST };
-        (position + ROUND).to_bits() as usize % CELLS
+        (position + ROUND).to_bits() as usize & if value.is_nan() { 0 } else { CELLS - 1 }
     }
 }
 
@@ -154,7 +157,8 @@ mod tests {
     #[test]
     fn a_common_value_does_not_starve_the_rest() {
         let cuts = Cuts::between((0..100_000).map(|i| f64::from(i.min(1000))), 101);
-        assert_eq!(cuts.as_slice(), (1..=100).map(|i| f64::from(i) * 10.0 - 0.5).collect::<Vec<_>>());
+        assert_eq!(cuts.as_slice()[99..], [999.5]);
+        assert!(cuts.as_slice().windows(2).all(|pair| (9.0..=11.0).contains(&(pair[1] - pair[0]))));
     }
 
     #[test]

@@ -10,7 +10,7 @@ use super::codes::{Codes, TILE};
 use super::cuts::{Cuts, MAX_CUTS};
 use super::router::{Router, Test};
 use super::shap::{self, ShapValues};
-use super::tree::{Node, Split, Tree};
+use super::tree::{Node, Split, Subtree, Tree};
 use crate::classifier::require_width;
 use crate::{Error, Result};
 
@@ -96,7 +96,7 @@ impl Ensemble {
             cuts.sort_unstable_by(f64::total_cmp);
             columns.push((feature, Cuts::new(&cuts)));
         }
-        let router = Router::new(&trees, |split| locate(&columns, split));
+        let router = Router::new(&trees, &|split| locate(&columns, split));
         Ok(Self { features, base_score, trees, columns, router })
     }
 
@@ -111,7 +111,7 @@ impl Ensemble {
     pub(crate) fn scores(&self, x: ArrayView2<'_, f64>) -> Result<Array1<f64>> {
         require_width(x, self.features)?;
         if x.nrows() < FEW_ROWS {
-            let mut bins = vec![0; self.columns.len() + 1];
+            let mut bins = vec![0; self.columns.len()];
             let score = |row: usize| {
                 for (bin, (feature, cuts)) in bins.iter_mut().zip(&self.columns) {
                     *bin = cuts.bin(x[[row, *feature]]);
@@ -153,7 +153,7 @@ impl Ensemble {
     pub(crate) fn importance(&self, kind: Importance) -> Array1<f64> {
         let (mut totals, mut counts) = (Array1::zeros(self.features), Array1::<f64>::zeros(self.features));
         for tree in &self.trees {
-            for (node, (_, cover)) in tree.nodes().iter().zip(tree.subtrees()) {
+            for (node, Subtree { cover, .. }) in tree.nodes().iter().zip(tree.subtrees()) {
                 if let Node::Split(split) = node {
                     counts[split.feature] += 1.0;
                     totals[split.feature] += if kind == Importance::Cover { cover } else { split.gain };

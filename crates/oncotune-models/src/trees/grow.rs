@@ -3,6 +3,7 @@
 use super::binned::BinnedRows;
 use super::column_search::{ColumnSearch, Draw};
 use super::histogram::{Histogram, Histograms};
+use super::partition::{RowBuffer, Rows};
 use super::router::Test;
 use super::rules::{Candidate, Gradient, Rules, Sum};
 use super::scan;
@@ -13,27 +14,6 @@ const FEW_ROWS: usize = 20;
 
 /// Values in each of two subtrees that pay for growing them on separate threads.
 const WORK_TO_FORK: usize = 10_000;
-
-/// The rows of a tree, and room to reorder them.
-#[derive(Default)]
-pub(crate) struct Rows {
-    chosen: Vec<u32>,
-    spare: Vec<u32>,
-}
-
-impl Rows {
-    /// Takes the rows that have a hessian.
-    fn choose(&mut self, gradients: &[Gradient]) -> (&mut [u32], &mut [u32]) {
-        self.chosen.resize(gradients.len(), 0);
-        self.spare.resize(gradients.len(), 0);
-        let mut count = 0;
-        for (row, [hessian, _]) in gradients.iter().enumerate() {
-            self.chosen[count] = row as u32;
-            count += usize::from(hessian.to_bits() != 0);
-        }
-        (&mut self.chosen[..count], &mut self.spare[..count])
-    }
-}
 
 /// All that decides a tree.
 pub(crate) struct Grower<'a> {
@@ -49,8 +29,7 @@ pub(crate) struct Grower<'a> {
 
 /// A node that is yet to become a leaf or a split.
 struct Pending<'r> {
-    rows: &'r mut [u32],
-    spare: &'r mut [u32],
+    rows: Rows<'r>,
     depth: usize,
     known: Known,
 }
@@ -63,16 +42,16 @@ enum Known {
 }
 
 impl Grower<'_> {
-    pub(crate) fn grow(&self, rows: &mut Rows) -> Tree {
-        let (rows, spare) = rows.choose(self.gradients);
+    pub(crate) fn grow(&self, buffer: &mut RowBuffer) -> Tree {
+        let rows = buffer.choose(self.gradients);
         let known = match &self.histograms {
             Some(source) if rows.len() > FEW_ROWS && !self.features.is_empty() => {
-                let histogram = source.build(rows);
+                let histogram = source.build(rows.list);
                 Known::Histogram(source.total(&histogram), histogram)
             }
             _ => Known::Nothing,
         };
-        Tree::new(self.subtree(Pending { rows, spare, depth: 0, known }))
+        Tree::new(self.subtree(Pending { rows, depth: 0, known }))
     }
 
     /// The nodes from `root` down, in preorder.
@@ -121,12 +100,12 @@ impl Grower<'_> {
                 (*sum, scan::best_split(source, histogram, *sum, rules))
             }
             _ => {
-                let sum = search.enter(node.rows, self.gradients);
+                let sum = search.enter(node.rows.list, self.gradients);
                 (
                     sum,
                     rules
                         .may_split(sum, node.depth)
-                        .then(|| search.best_split(node.rows, sum, rules))
+                        .then(|| search.best_split(node.rows.list, sum, rules))
                         .flatten(),
                 )
             }
@@ -141,7 +120,7 @@ impl Grower<'_> {
 
     /// The children of a split, each with what its own search will need.
     fn divide<'r>(&self, node: Pending<'r>, sum: Sum, split: &Candidate) -> [Pending<'r>; 2] {
-        let Pending { rows, spare, depth, known } = node;
+        let Pending { rows, depth, known } = node;
         let (depth, sums) = (depth + 1, [split.left, sum - split.left]);
         let source = self.histograms.as_ref().filter(|_| matches!(known, Known::Histogram(..)));
         let is_sound =
@@ -149,18 +128,15 @@ impl Grower<'_> {
         let is_leaf = |rows: usize, sum| is_sound(rows, sum) && !self.rules.may_split(sum, depth);
         if sums.iter().all(|&sum| is_leaf(rows.len(), sum)) {
             self.recycle(known);
-            return sums.map(|sum| Pending { rows: &mut [], spare: &mut [], depth, known: Known::Leaf(sum) });
+            return sums.map(|sum| Pending { rows: Rows::default(), depth, known: Known::Leaf(sum) });
         }
 
-        let test = Test::new(split.bin, split.missing_left);
-        let count = partition(rows, spare, self.data.codes.column(split.feature), test);
-        let ((left, right), (left_spare, right_spare)) =
-            (rows.split_at_mut(count), spare.split_at_mut(count));
-        let mut children =
-            [(left, left_spare, sums[0]), (right, right_spare, sums[1])].map(|(rows, spare, sum)| {
-                let known = if is_leaf(rows.len(), sum) { Known::Leaf(sum) } else { Known::Nothing };
-                Pending { rows, spare, depth, known }
-            });
+        let [left, right] =
+            rows.divide(self.data.codes.column(split.feature), Test::new(split.bin, split.missing_left));
+        let mut children = [(left, sums[0]), (right, sums[1])].map(|(rows, sum)| {
+            let known = if is_leaf(rows.len(), sum) { Known::Leaf(sum) } else { Known::Nothing };
+            Pending { rows, depth, known }
+        });
         let (Known::Histogram(_, mut histogram), Some(source)) = (known, source) else { return children };
 
         // Only the smaller child's histogram is built; the larger's is what remains of the parent's.
@@ -168,9 +144,9 @@ impl Grower<'_> {
             let rows = children[side].rows.len();
             rows > FEW_ROWS && is_sound(rows, sums[side]) && !is_leaf(rows, sums[side])
         });
-        let small = usize::from(children[1].rows.len() < count);
+        let small = usize::from(children[1].rows.len() < children[0].rows.len());
         let large = 1 - small;
-        let built = wants.contains(&true).then(|| source.build(children[small].rows));
+        let built = wants.contains(&true).then(|| source.build(children[small].rows.list));
         if let Some(built) = built.as_ref().filter(|_| wants[large]) {
             source.subtract(&mut histogram, built);
         }
@@ -191,18 +167,4 @@ impl Grower<'_> {
             source.recycle(histogram);
         }
     }
-}
-
-/// Moves the rows that go left to the front, keeps each side in order, and counts the left.
-fn partition(rows: &mut [u32], spare: &mut [u32], column: &[u8], test: Test) -> usize {
-    let mut right = 0;
-    for index in 0..rows.len() {
-        let row = rows[index];
-        rows[index - right] = row;
-        spare[right] = row;
-        right += usize::from(test.goes_right(column[row as usize]));
-    }
-    let left = rows.len() - right;
-    rows[left..].copy_from_slice(&spare[..right]);
-    left
 }

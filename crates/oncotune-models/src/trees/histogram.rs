@@ -6,19 +6,22 @@
 
 use std::sync::Mutex;
 
-use fearless_simd::{dispatch, prelude::*, u8x16, u32x4};
+use fearless_simd::{dispatch, prelude::*};
 use rayon::prelude::*;
 
-use super::binned::{BinnedRows, power_of_two_below};
-use super::codes::TILE;
+use super::binned::power_of_two_below;
+use super::layout::{LANES, Layout, Slot};
 use super::rules::{Gradient, Rules, Sum};
 use crate::simd;
 
-/// Features in a block. Their histograms take 16 KiB, half of a first-level cache.
-pub(super) const LANES: usize = 8;
-
 /// Rows whose gradients are rounded together, and then added to one block after another.
 const BATCH: usize = 1024;
+
+/// Rows whose codes are fetched together, and then added.
+const STEP: usize = 64;
+
+/// Eight-byte words that a second-level cache holds, and that need no prefetching.
+const CACHED_WORDS: usize = 64 * 1024;
 
 /// Bin updates that pay for handing half of them to another thread.
 const WORK_TO_SHARE: usize = 60_000;
@@ -32,74 +35,15 @@ pub(super) struct BlockSums(pub(super) [[i64; LANES]; 256]);
 /// A node's sums, block by block.
 pub(super) type Histogram = Vec<BlockSums>;
 
-/// Up to eight features with similar numbers of bins.
-pub(super) struct Block {
-    pub(super) features: Vec<usize>,
-    /// The bins in use, that of missing values included.
-    pub(super) bins: usize,
-}
-
-/// The bins of the features that a tree may use, stored by row.
+/// Histograms that are out of use, kept from tree to tree.
 #[derive(Default)]
-pub(crate) struct Blocks {
-    pub(super) blocks: Vec<Block>,
-    /// Indexed by row, then block.
-    codes: Vec<[u8; LANES]>,
-    spare: Mutex<Vec<Histogram>>,
-}
-
-impl Blocks {
-    /// Lays out the given features, in the memory of the last layout.
-    pub(crate) fn arrange(&mut self, rows: &BinnedRows, features: &[usize]) {
-        let last_bin = |feature: usize| usize::from(rows.cuts[feature].last_bin());
-        let mut features = features.to_vec();
-        features.sort_by_key(|&feature| std::cmp::Reverse(last_bin(feature)));
-        let block =
-            |features: &[usize]| Block { features: features.to_vec(), bins: last_bin(features[0]) + 1 };
-        self.blocks = features.chunks(LANES).map(block).collect();
-
-        let columns: Vec<[&[u8]; LANES]> = features
-            .chunks(LANES)
-            .map(|block| std::array::from_fn(|lane| rows.codes.column(block[lane % block.len()])))
-            .collect();
-        self.codes.resize(rows.codes.padded_rows() * columns.len(), [0; LANES]);
-        let tiles = self.codes.par_chunks_mut(TILE * columns.len().max(1)).enumerate();
-        tiles.with_min_len(1 + 2_000 / (1 + features.len())).for_each(|(tile, codes)| {
-            dispatch!(simd::level(), simd => transpose(simd, &columns, tile * TILE, codes));
-        });
-    }
-}
-
-#[inline(always)]
-fn transpose<S: Simd>(simd: S, blocks: &[[&[u8]; LANES]], first_row: usize, codes: &mut [[u8; LANES]]) {
-    for (block, columns) in blocks.iter().enumerate() {
-        for (step, codes) in codes.chunks_exact_mut(16 * blocks.len()).enumerate() {
-            let mut halves = [[0; 64]; 2];
-            for (half, columns) in halves.iter_mut().zip(columns.as_chunks::<4>().0) {
-                let mut vectors = [u8x16::splat(simd, 0); 4];
-                for (vector, column) in vectors.iter_mut().zip(columns) {
-                    *vector = u8x16::from_slice(simd, &column[first_row + 16 * step..][..16]);
-                }
-                u8x16::store_four_interleaved(vectors, half);
-            }
-            let mut rows = [[0; LANES]; 16];
-            for (quarter, rows) in rows.as_flattened_mut().chunks_exact_mut(32).enumerate() {
-                let low: u32x4<S> = u8x16::from_slice(simd, &halves[0][16 * quarter..][..16]).bitcast();
-                let high: u32x4<S> = u8x16::from_slice(simd, &halves[1][16 * quarter..][..16]).bitcast();
-                low.zip_low(high).to_bytes().store_slice(&mut rows[..16]);
-                low.zip_high(high).to_bytes().store_slice(&mut rows[16..]);
-            }
-            for (row, bins) in rows.into_iter().enumerate() {
-                codes[row * blocks.len() + block] = bins;
-            }
-        }
-    }
-}
+pub(crate) struct Spares(Mutex<Vec<Histogram>>);
 
 /// Builds the histograms of one tree.
 #[derive(Clone, Copy)]
 pub(crate) struct Histograms<'a> {
-    pub(super) layout: &'a Blocks,
+    pub(super) layout: &'a Layout,
+    spares: &'a Spares,
     gradients: &'a [Gradient],
     /// The amount that the integer 1 stands for.
     pub(super) quantum: f64,
@@ -107,10 +51,16 @@ pub(crate) struct Histograms<'a> {
 
 impl<'a> Histograms<'a> {
     /// `mass` bounds both the sum of the hessians and that of the gradients' sizes.
-    pub(crate) fn new(layout: &'a Blocks, gradients: &'a [Gradient], mass: f64, rules: &Rules) -> Self {
+    pub(crate) fn new(
+        layout: &'a Layout,
+        spares: &'a Spares,
+        gradients: &'a [Gradient],
+        mass: f64,
+        rules: &Rules,
+    ) -> Self {
         // Rounding is as fine as `i32` allows, but the penalty and the scale must stay within `f32`.
         let quantum = (mass / f64::from(1 << 29)).max(rules.l2 * 1e-12).clamp(1e-30, 1e30);
-        Self { layout, gradients, quantum: power_of_two_below(quantum) }
+        Self { layout, spares, gradients, quantum: power_of_two_below(quantum) }
     }
 
     /// Whether the rounding of so many rows could move a leaf with this sum by some percent.
@@ -126,13 +76,13 @@ impl<'a> Histograms<'a> {
     }
 
     pub(super) fn total(&self, histogram: &Histogram) -> Sum {
-        self.unpack(histogram[0].0[..self.layout.blocks[0].bins].iter().map(|bin| bin[0]).sum())
+        let last = histogram.len() - 1;
+        self.unpack(histogram[last].0[..self.layout.blocks[last].bins].iter().map(|bin| bin[0]).sum())
     }
 
     pub(super) fn build(&self, rows: &[u32]) -> Histogram {
-        let blocks = &self.layout.blocks;
         // A second histogram must be cleared and added, which costs as much as a few hundred rows.
-        let shares = (rows.len() * blocks.len() * LANES / WORK_TO_SHARE).min(rows.len() / 1_000);
+        let shares = (rows.len() * self.layout.stride * LANES / WORK_TO_SHARE).min(rows.len() / 1_000);
         let threads = if shares > 1 { rayon::current_num_threads() } else { 1 };
         if threads == 1 {
             return self.build_alone(rows);
@@ -152,7 +102,7 @@ impl<'a> Histograms<'a> {
     }
 
     pub(super) fn recycle(&self, histogram: Histogram) {
-        self.layout.spare.lock().expect("no holder panics").push(histogram);
+        self.spares.0.lock().expect("no holder panics").push(histogram);
     }
 
     fn combine(&self, target: &mut Histogram, other: &Histogram, operation: impl Fn(i64, i64) -> i64) {
@@ -166,22 +116,68 @@ impl<'a> Histograms<'a> {
     }
 
     fn build_alone(&self, rows: &[u32]) -> Histogram {
-        let Blocks { blocks, codes, spare } = self.layout;
-        let mut histogram = spare.lock().expect("no holder panics").pop().unwrap_or_default();
+        let Layout { blocks, stride, .. } = self.layout;
+        let mut histogram = self.spares.0.lock().expect("no holder panics").pop().unwrap_or_default();
         histogram.resize_with(blocks.len(), || BlockSums([[0; LANES]; 256]));
         for (sums, block) in histogram.iter_mut().zip(blocks) {
-            sums.0[..block.bins].fill([0; LANES]);
+            sums.0[..block.all_bins].fill([0; LANES]);
         }
-        let mut packed = [0; BATCH];
-        for rows in rows.chunks(BATCH) {
-            dispatch!(simd::level(), simd => self.round(simd, rows, &mut packed));
-            for (index, (sums, block)) in histogram.iter_mut().zip(blocks).enumerate() {
+        let is_cached = self.gradients.len() * (stride + 1) <= CACHED_WORDS;
+        let (mut packed, mut codes) = ([0; BATCH], [[0; LANES]; STEP]);
+        for (batch, batch_rows) in rows.chunks(BATCH).enumerate() {
+            dispatch!(simd::level(), simd => self.round(simd, batch_rows, &mut packed));
+            // The rows of a small node lie far apart. The next batch is fetched a few rows at a time,
+            // so that the memory works while this batch is added.
+            let next = rows.get((batch + 1) * BATCH..).filter(|_| !is_cached).unwrap_or_default();
+            let mut ahead = next.chunks(STEP.div_ceil(*stride));
+            for (index, (sums, block)) in histogram.iter_mut().zip(&blocks[..*stride]).enumerate() {
                 const KERNELS: [Kernel; LANES] =
                     [add::<1>, add::<2>, add::<3>, add::<4>, add::<5>, add::<6>, add::<7>, add::<8>];
-                KERNELS[block.features.len() - 1](sums, &codes[index..], blocks.len(), rows, &packed);
+                let source = &self.layout.codes[index..];
+                for (rows, packed) in batch_rows.chunks(STEP).zip(packed.chunks(STEP)) {
+                    for (codes, &row) in codes.iter_mut().zip(rows) {
+                        *codes = source[row as usize * stride];
+                    }
+                    self.prefetch(ahead.next().unwrap_or_default());
+                    KERNELS[block.summed_lanes - 1](sums, &codes[..rows.len()], packed);
+                }
             }
         }
+        if *stride < blocks.len() {
+            self.unbundle(&mut histogram);
+        }
         histogram
+    }
+
+    /// Derives the sums of the bundles' members.
+    fn unbundle(&self, histogram: &mut Histogram) {
+        let Layout { blocks, stride, shares, .. } = self.layout;
+        let total: i64 = histogram[0].0[..blocks[0].all_bins].iter().map(|bin| bin[0]).sum();
+        let place = |slot: Slot| (slot.block as usize, usize::from(slot.bin), usize::from(slot.lane) % LANES);
+        for &(from, to) in shares {
+            let (from, to) = (place(from), place(to));
+            histogram[to.0].0[to.1][to.2] += histogram[from.0].0[from.1][from.2];
+        }
+        for (sums, block) in histogram.iter_mut().zip(blocks).skip(*stride) {
+            let mut rest = [total; LANES];
+            for bin in &sums.0[..block.bins] {
+                rest.iter_mut().zip(bin).for_each(|(rest, sum)| *rest -= sum);
+            }
+            for (lane, (&bin, rest)) in block.usual_bins.iter().zip(rest).enumerate() {
+                sums.0[usize::from(bin)][lane] = rest;
+            }
+        }
+    }
+
+    #[inline]
+    fn prefetch(&self, rows: &[u32]) {
+        let Layout { codes, stride, .. } = self.layout;
+        for &row in rows {
+            simd::prefetch(self.gradients.as_ptr().wrapping_add(row as usize));
+            let first = codes.as_ptr().wrapping_add(row as usize * stride);
+            simd::prefetch(first);
+            simd::prefetch(first.wrapping_add(stride - 1));
+        }
     }
 
     /// Packs each row's gradient above its hessian, which is at least 1 so that no row vanishes.
@@ -201,19 +197,12 @@ impl<'a> Histograms<'a> {
     }
 }
 
-type Kernel = fn(&mut BlockSums, &[[u8; LANES]], usize, &[u32], &[i64]);
+type Kernel = fn(&mut BlockSums, &[[u8; LANES]], &[i64]);
 
-/// The loop in which boosting spends most of its time.
-fn add<const FEATURES: usize>(
-    sums: &mut BlockSums,
-    codes: &[[u8; LANES]],
-    stride: usize,
-    rows: &[u32],
-    packed: &[i64],
-) {
-    for (&row, &packed) in rows.iter().zip(packed) {
-        let bins = &codes[row as usize * stride];
-        for (lane, &bin) in bins[..FEATURES].iter().enumerate() {
+/// The loop in which boosting spends most of its time. It runs at about one store a cycle.
+fn add<const SUMMED: usize>(sums: &mut BlockSums, codes: &[[u8; LANES]], packed: &[i64]) {
+    for (bins, &packed) in codes.iter().zip(packed) {
+        for (lane, &bin) in bins[..SUMMED].iter().enumerate() {
             let sum = &mut sums.0[usize::from(bin)][lane];
             *sum = sum.wrapping_add(packed);
         }

@@ -7,22 +7,26 @@
 //! | Stage | Module |
 //! |---|---|
 //! | Values become one-byte bins | `cuts`, `codes`, `binned` |
-//! | Large nodes: integer histograms, eight features at a time | `histogram`, `scan` |
+//! | Large nodes: integer histograms, eight features at a time | `bundles`, `layout`, `histogram`, `scan` |
 //! | Small nodes, and features drawn per node: one column at a time | `column_search` |
-//! | Nodes become a tree | `rules`, `grow`, `tree` |
-//! | Trees score and explain rows | `router`, `ensemble`, `shap` |
+//! | Nodes become a tree | `rules`, `partition`, `grow`, `tree` |
+//! | Trees score and explain rows | `router`, `sweep`, `ensemble`, `shap` |
 
 mod binned;
+mod bundles;
 mod codes;
 mod column_search;
 mod cuts;
 mod ensemble;
 mod grow;
 mod histogram;
+mod layout;
+mod partition;
 mod router;
 mod rules;
 mod scan;
 mod shap;
+mod sweep;
 mod tree;
 
 pub(crate) use binned::{BinnedRows, MAX_BINS, require_max_bins};
@@ -30,8 +34,10 @@ pub(crate) use codes::{Codes, TILE};
 pub(crate) use column_search::Draw;
 pub(crate) use ensemble::Ensemble;
 pub use ensemble::Importance;
-pub(crate) use grow::{Grower, Rows};
-pub(crate) use histogram::{Blocks, Histograms};
+pub(crate) use grow::Grower;
+pub(crate) use histogram::{Histograms, Spares};
+pub(crate) use layout::Layout;
+pub(crate) use partition::RowBuffer;
 pub(crate) use router::Router;
 pub(crate) use rules::{Gradient, Rules, gini_gradient};
 pub use shap::ShapValues;
@@ -54,8 +60,52 @@ mod tests {
     use rand::prelude::*;
     use rand_xoshiro::Xoshiro256PlusPlus;
 
+    use super::*;
     use crate::simd::tests::assert_same_everywhere;
     use crate::{Booster, Classifier, Forest, Train, TrainingSet};
+
+    #[test]
+    fn bundles_change_no_tree() {
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(2);
+        let mut x = Array2::zeros((4000, 40));
+        for mut row in x.rows_mut() {
+            let level = rng.gen_range(0..25);
+            row[level] = 1.0;
+            row[25] = if level == 3 { f64::NAN } else { (level % 4) as f64 };
+            row.slice_mut(s![26..39]).mapv_inplace(|_| f64::from(rng.gen_range(0..3)));
+            row[39] = rng.r#gen();
+        }
+        let labels: Vec<bool> =
+            x.rows().into_iter().map(|row| row[3] + row[30] * row[39] > rng.r#gen()).collect();
+        let plain = BinnedRows::new(&TrainingSet::new(x.view(), &labels).unwrap(), MAX_BINS).unwrap();
+        let gradients: Vec<_> = plain.signed_weights.iter().map(|&weight| gini_gradient(weight)).collect();
+        let grow = |data: &BinnedRows| {
+            [1, 2, 13].map(|step| {
+                let (features, rules) = (&Vec::from_iter((0..40).step_by(step)), Rules::gini(8, 0.0));
+                let (mut layout, spares) = (Layout::default(), Spares::default());
+                layout.arrange(data, features);
+                let histograms = Some(Histograms::new(&layout, &spares, &gradients, 4000.0, &rules));
+                Grower { data, gradients: &gradients, features, rules, histograms, draw: None }
+                    .grow(&mut RowBuffer::default())
+            })
+        };
+        let (expected, bundled) = (grow(&plain), plain.bundled());
+        assert!(bundled.bundles.len() > 2 && bundled.bundles[0].members.len() >= 26);
+        assert_eq!(grow(&bundled), expected);
+    }
+
+    #[test]
+    fn sweeping_and_walking_agree_on_trees_of_any_size() {
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(3);
+        let x = Array2::from_shape_fn((6000, 20), |_| if rng.gen_bool(0.1) { f64::NAN } else { rng.r#gen() });
+        let labels: Vec<bool> = (0..6000).map(|_| rng.r#gen()).collect();
+        for (rows, depth) in [(6000, 1), (6000, 7), (6000, 11), (1500, usize::MAX), (6000, usize::MAX)] {
+            let set = TrainingSet::new(x.slice(s![..rows, ..]), &labels[..rows]).unwrap();
+            let forest = Forest::extra_trees().trees(2).max_depth(depth).train(&set).unwrap();
+            let alone = (0..700).map(|row| forest.scores(x.slice(s![row..=row, ..])).unwrap()[0]);
+            assert_eq!(forest.scores(x.slice(s![..700, ..])).unwrap().to_vec(), Vec::from_iter(alone));
+        }
+    }
 
     #[test]
     fn models_have_the_same_bits_on_every_simd_level_and_thread_count() {

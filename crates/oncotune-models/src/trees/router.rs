@@ -1,19 +1,21 @@
 //! Sends binned rows down trees, in training and in prediction alike.
 //!
-//! A small tree is swept: each split is tried on a whole tile of rows with a few vector instructions,
-//! and nothing branches. A large tree, or a few rows, are walked, several paths at a time.
+//! Most trees are swept, 64 rows at a time. A very wide tree, or a single row, is walked, with many
+//! paths under way to hide the latency of each.
 
-use std::ops::Range;
+use fearless_simd::dispatch;
 
-use fearless_simd::{dispatch, i8x64, prelude::*};
-
-use super::codes::{Codes, TILE};
+use super::codes::Codes;
 use super::cuts::Cuts;
+use super::sweep::Sweep;
 use super::tree::{Node, Split, Tree};
 use crate::simd;
 
-/// Paths that are walked in step, to hide the latency of each.
-const PATHS: usize = 8;
+/// Paths that are walked in step.
+const PATHS: usize = 32;
+
+/// Gives the column that a split reads, and its test on that column.
+pub(super) type Locate<'a> = dyn Fn(&Split) -> (usize, Test) + 'a;
 
 /// A split as one addition and one signed comparison, which vectors have.
 ///
@@ -51,167 +53,88 @@ struct Step {
     next: [u32; 2],
 }
 
-/// A split, for sweeping. Leaves are numbered from the left, and a row is known by the first leaf
-/// that it can still reach. Each byte is repeated, since four are cheaper to broadcast than one.
-#[derive(Clone, Copy, Debug, PartialEq)]
-struct Sweep {
-    column: u32,
-    shift: [u8; 4],
-    limit: [u8; 4],
-    first_leaf: [u8; 4],
-    left_leaves: [u8; 4],
-}
-
-#[derive(Clone, Debug, PartialEq)]
-struct Plan {
-    root: u32,
-    /// For a tree of at most 256 leaves, its range of `sweeps`, and where its leaves start.
-    sweep: Option<(Range<usize>, usize)>,
-}
-
 /// Trees, compiled for one binning of the columns.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Router {
-    plans: Vec<Plan>,
+    /// Per tree, unless it is too wide.
+    sweeps: Vec<Option<Sweep>>,
+    /// Per tree, its first step and its depth.
+    roots: Vec<(u32, u32)>,
     steps: Vec<Step>,
     /// The value of each step that is a leaf.
     values: Vec<f64>,
-    sweeps: Vec<Sweep>,
-    /// The leaves of swept trees, then zeros, so that any byte is a valid offset from any tree's first.
-    leaves: Vec<f64>,
 }
 
 impl Router {
     /// One tree, for rows that were binned by the cuts that it was grown on.
     pub(crate) fn of_tree(tree: &Tree, cuts: &[Cuts]) -> Self {
-        Self::new(std::slice::from_ref(tree), |split| (split.feature, Test::of(split, &cuts[split.feature])))
+        Self::new(std::slice::from_ref(tree), &|split| (split.feature, Test::of(split, &cuts[split.feature])))
     }
 
-    /// `locate` gives the column that a split reads, and its test on that column.
-    pub(super) fn new(trees: &[Tree], locate: impl Fn(&Split) -> (usize, Test)) -> Self {
+    pub(super) fn new(trees: &[Tree], locate: &Locate<'_>) -> Self {
         let nodes = trees.iter().map(|tree| tree.nodes().len()).sum();
-        let mut router =
-            Self { steps: Vec::with_capacity(nodes), values: Vec::with_capacity(nodes), ..Self::default() };
+        let (mut steps, mut values, mut roots) =
+            (Vec::with_capacity(nodes), Vec::with_capacity(nodes), Vec::new());
         for tree in trees {
-            let (subtrees, is_small) = (tree.subtrees(), tree.nodes().len() < 2 * 256);
-            let (root, first_sweep, first_leaf) =
-                (router.steps.len() as u32, router.sweeps.len(), router.leaves.len());
+            let subtrees = tree.subtrees();
+            roots.push((steps.len() as u32, subtrees[0].depth as u32));
             for (index, node) in tree.nodes().iter().enumerate() {
-                let here = root + index as u32;
-                match *node {
-                    Node::Leaf { value, .. } => {
-                        router.steps.push(Step { column: 0, test: Test::ALWAYS_LEFT, next: [here; 2] });
-                        router.values.push(value);
-                        router.leaves.extend(is_small.then_some(value));
-                    }
+                let here = steps.len() as u32;
+                let ((column, test), next, value) = match node {
+                    Node::Leaf { value, .. } => ((0, Test::ALWAYS_LEFT), [here; 2], *value),
                     Node::Split(split) => {
-                        let (column, test) = locate(&split);
-                        let column = column as u32;
-                        let left_nodes = subtrees[index + 1].0 as u32;
-                        router.steps.push(Step { column, test, next: [here + 1, here + 1 + left_nodes] });
-                        router.values.push(0.0);
-                        router.sweeps.extend(is_small.then(|| Sweep {
-                            column,
-                            shift: [test.shift as u8; 4],
-                            limit: [test.limit as u8; 4],
-                            first_leaf: [(router.leaves.len() - first_leaf) as u8; 4],
-                            left_leaves: [left_nodes.div_ceil(2) as u8; 4],
-                        }));
+                        (locate(split), [here + 1, here + 1 + subtrees[index + 1].nodes as u32], 0.0)
                     }
-                }
+                };
+                steps.push(Step { column: column as u32, test, next });
+                values.push(value);
             }
-            router.plans.push(Plan {
-                root,
-                sweep: is_small.then_some((first_sweep..router.sweeps.len(), first_leaf)),
-            });
         }
-        router.leaves.extend([0.0; 256]);
-        router
+        Self { sweeps: trees.iter().map(|tree| Sweep::new(tree, locate)).collect(), roots, steps, values }
     }
 
     /// Adds every tree, in order, to the scores of the whole tiles from `first_row` on.
     pub(crate) fn add_scores(&self, codes: &Codes, first_row: usize, scores: &mut [f64]) {
         let (bins, stride) = codes.flat();
         // Trees that are a single leaf may come with no columns at all.
-        let bins = if bins.is_empty() { &[0; TILE] } else { &bins[first_row..] };
-        for plan in &self.plans {
-            match &plan.sweep {
-                Some((sweeps, first_leaf)) => {
-                    let leaves = self.leaves[*first_leaf..].first_chunk().expect("the leaves are padded");
-                    let sweeps = &self.sweeps[sweeps.clone()];
-                    dispatch!(simd::level(), simd => sweep(simd, sweeps, leaves, bins, stride, scores));
+        let bins = bins.get(first_row..).unwrap_or_default();
+        for (sweep, &(root, _)) in self.sweeps.iter().zip(&self.roots) {
+            if let Some(sweep) = sweep {
+                dispatch!(simd::level(), simd => sweep.add_scores(simd, bins, stride, scores));
+                continue;
+            }
+            for (batch, scores) in scores.chunks_mut(PATHS).enumerate() {
+                let (mut at, mut before) = ([root; PATHS], [u32::MAX; PATHS]);
+                while at != before {
+                    before = at;
+                    self.advance(&mut at, &bins[batch * PATHS..], stride, 1);
                 }
-                None => {
-                    for (batch, scores) in scores.as_chunks_mut::<PATHS>().0.iter_mut().enumerate() {
-                        let bins = &bins[batch * PATHS..];
-                        let leaves =
-                            self.walk([plan.root; PATHS], |path, column| bins[column * stride + path]);
-                        for (score, leaf) in scores.iter_mut().zip(leaves) {
-                            *score += self.values[leaf as usize];
-                        }
-                    }
-                }
+                scores.iter_mut().zip(at).for_each(|(score, leaf)| *score += self.values[leaf as usize]);
             }
         }
     }
 
-    /// Adds every tree, in order, to the score of one row. `bins` is not empty.
+    /// Adds every tree, in order, to the score of one row.
     pub(super) fn add_score(&self, bins: &[u8], mut score: f64) -> f64 {
-        for plans in self.plans.chunks(PATHS) {
-            let roots = std::array::from_fn(|path| plans.get(path).unwrap_or(&plans[0]).root);
-            for &leaf in &self.walk(roots, |_, column| bins[column])[..plans.len()] {
-                score += self.values[leaf as usize];
+        let mut at = [0; PATHS];
+        for roots in self.roots.chunks(PATHS) {
+            let (at, mut depth) = (&mut at[..roots.len()], 0);
+            for (at, &(root, tree_depth)) in at.iter_mut().zip(roots) {
+                (*at, depth) = (root, depth.max(tree_depth));
             }
+            (0..depth).for_each(|_| self.advance(at, bins, 1, 0));
+            at.iter().for_each(|&leaf| score += self.values[leaf as usize]);
         }
         score
     }
 
+    /// Takes one step on each path. In `bins`, columns lie `stride` apart, and paths `spacing`.
     #[inline(always)]
-    fn walk(&self, mut nodes: [u32; PATHS], bin: impl Fn(usize, usize) -> u8) -> [u32; PATHS] {
-        loop {
-            let mut moved = 0;
-            for (path, node) in nodes.iter_mut().enumerate() {
-                let step = &self.steps[*node as usize];
-                let next = step.next[usize::from(step.test.goes_right(bin(path, step.column as usize)))];
-                moved |= next ^ std::mem::replace(node, next);
-            }
-            if moved == 0 {
-                return nodes;
-            }
+    fn advance(&self, at: &mut [u32], bins: &[u8], stride: usize, spacing: usize) {
+        for (path, at) in at.iter_mut().enumerate() {
+            let step = &self.steps[*at as usize];
+            let bin = bins[step.column as usize * stride + path * spacing];
+            *at = step.next[usize::from(step.test.goes_right(bin))];
         }
     }
-}
-
-#[inline(always)]
-fn sweep<S: Simd>(
-    simd: S,
-    splits: &[Sweep],
-    leaves: &[f64; 256],
-    bins: &[u8],
-    stride: usize,
-    scores: &mut [f64],
-) {
-    for (tile, scores) in scores.as_chunks_mut::<TILE>().0.iter_mut().enumerate() {
-        let mut reached = [i8x64::splat(simd, 0); TILE / 64];
-        for split in splits {
-            let bins = &bins[split.column as usize * stride + tile * TILE..][..TILE];
-            let (shift, limit) = (repeat(simd, split.shift), repeat(simd, split.limit));
-            let (first_leaf, left_leaves) = (repeat(simd, split.first_leaf), repeat(simd, split.left_leaves));
-            for (reached, bins) in reached.iter_mut().zip(bins.chunks_exact(64)) {
-                let bins: i8x64<S> = fearless_simd::u8x64::from_slice(simd, bins).bitcast();
-                let moves = (bins + shift).simd_gt(limit) & reached.simd_eq(first_leaf);
-                *reached += moves.to_vector() & left_leaves;
-            }
-        }
-        for (scores, reached) in scores.chunks_exact_mut(64).zip(reached) {
-            for (score, leaf) in scores.iter_mut().zip(reached.to_array()) {
-                *score += leaves[usize::from(leaf as u8)];
-            }
-        }
-    }
-}
-
-#[inline(always)]
-fn repeat<S: Simd>(simd: S, bytes: [u8; 4]) -> i8x64<S> {
-    fearless_simd::u32x16::splat(simd, u32::from_ne_bytes(bytes)).bitcast()
 }

@@ -2,7 +2,8 @@
 
 use fearless_simd::{dispatch, f32x8, i32x8, i64x4, prelude::*};
 
-use super::histogram::{Histogram, Histograms, LANES};
+use super::histogram::{Histogram, Histograms};
+use super::layout::LANES;
 use super::rules::{Candidate, Rules, Sum};
 use crate::simd;
 
@@ -32,7 +33,7 @@ pub(super) fn best_split(
     };
     let mut best = None;
     let (mut best_worth, mut best_feature) = (0.0, 0);
-    for (sums, block) in histogram.iter().zip(&source.layout.blocks) {
+    for (sums, block) in histogram.iter().zip(&source.layout.blocks).filter(|(_, block)| block.bins > 0) {
         let (missing, present) = (&sums.0[0], &sums.0[1..block.bins]);
         for missing_left in [false, true] {
             if missing_left && *missing == [0; LANES] {

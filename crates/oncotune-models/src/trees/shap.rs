@@ -17,8 +17,8 @@ use fearless_simd::{dispatch, f64x8, i8x32, mask64x8, prelude::*, u8x32};
 use ndarray::Array2;
 
 use super::codes::Codes;
-use super::router::Test;
-use super::tree::{Node, Split, Tree};
+use super::router::{Locate, Test};
+use super::tree::{Node, Subtree, Tree};
 use crate::simd;
 
 /// Rows that are explained in step.
@@ -71,18 +71,14 @@ struct Flow {
 
 /// The mean leaf of a tree, weighted by cover.
 pub(super) fn mean_leaf(tree: &Tree) -> f64 {
-    let total = tree.subtrees()[0].1;
+    let total = tree.subtrees()[0].cover;
     let part =
         |node: &Node| if let Node::Leaf { value, cover } = node { value * (cover / total) } else { 0.0 };
     tree.nodes().iter().map(part).sum()
 }
 
 /// The values of all trees together, by column of `codes` and then by padded row.
-pub(super) fn explain(
-    trees: &[Tree],
-    locate: &impl Fn(&Split) -> (usize, Test),
-    codes: &Codes,
-) -> Array2<f64> {
+pub(super) fn explain(trees: &[Tree], locate: &Locate<'_>, codes: &Codes) -> Array2<f64> {
     let mut values = Array2::zeros((codes.columns(), codes.rows().next_multiple_of(BATCH)));
     let mut rules = BTreeMap::new();
     let (mut effects, mut flows) = (Vec::new(), Vec::new());
@@ -100,7 +96,7 @@ pub(super) fn explain(
 }
 
 /// The edges in preorder, and the most features on one path.
-fn edges(tree: &Tree, locate: &impl Fn(&Split) -> (usize, Test)) -> (Vec<Edge>, usize) {
+fn edges(tree: &Tree, locate: &Locate<'_>) -> (Vec<Edge>, usize) {
     let (nodes, subtrees) = (tree.nodes(), tree.subtrees());
     let (mut edges, mut most) = (Vec::<Edge>::with_capacity(nodes.len()), 0);
     // The edges from the root down, each with the features so far; and the children yet to be seen.
@@ -112,14 +108,14 @@ fn edges(tree: &Tree, locate: &impl Fn(&Split) -> (usize, Test)) -> (Vec<Edge>, 
             let features = path.last().map_or(0, |&(_, features)| features) + usize::from(earlier.is_none());
             most = most.max(features);
             path.push((edges.len(), features));
-            let (_, parent_cover): (usize, f64) = subtrees[parent];
+            let Subtree { cover: parent_cover, .. } = subtrees[parent];
             edges.push(Edge {
                 column,
                 test,
                 is_right: index != parent + 1,
                 depth,
                 earlier: earlier.map_or(0, |edge| edge.depth),
-                share: subtrees[index].1 / parent_cover,
+                share: subtrees[index].cover / parent_cover,
                 earlier_share: earlier.map_or(1.0, |edge| edge.earlier_share * edge.share),
                 value: if let Node::Leaf { value, .. } = node { *value } else { 0.0 },
             });

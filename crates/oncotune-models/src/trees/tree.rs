@@ -63,21 +63,28 @@ impl Tree {
         }
     }
 
-    /// For each node, the number of nodes from it down, and their cover.
-    pub(super) fn subtrees(&self) -> Vec<(usize, f64)> {
-        let mut subtrees = vec![(1, 0.0); self.nodes.len()];
+    /// For each node, all that lies from it down.
+    pub(super) fn subtrees(&self) -> Vec<Subtree> {
+        let mut subtrees = vec![Subtree { nodes: 1, depth: 0, cover: 0.0 }; self.nodes.len()];
         for (index, node) in self.nodes.iter().enumerate().rev() {
-            subtrees[index] = match node {
-                Node::Leaf { cover, .. } => (1, *cover),
-                Node::Split(_) => {
-                    let left = subtrees[index + 1];
-                    let right = subtrees[index + 1 + left.0];
-                    (1 + left.0 + right.0, left.1 + right.1)
-                }
-            };
+            if let Node::Leaf { cover, .. } = node {
+                subtrees[index].cover = *cover;
+                continue;
+            }
+            let left = subtrees[index + 1];
+            let right = subtrees[index + 1 + left.nodes];
+            let (nodes, depth) = (1 + left.nodes + right.nodes, 1 + left.depth.max(right.depth));
+            subtrees[index] = Subtree { nodes, depth, cover: left.cover + right.cover };
         }
         subtrees
     }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Subtree {
+    pub(super) nodes: usize,
+    pub(super) depth: usize,
+    pub(super) cover: f64,
 }
 
 /// The file format. The order of the nodes gives the shape, so no file can describe a cycle.

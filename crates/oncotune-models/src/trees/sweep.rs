@@ -1,0 +1,185 @@
+//! Sends many rows down a tree at once, a level at a time, without branching on any of them.
+//!
+//! Each row holds one byte, its place: the splits of a level count up from 0, and leaves count down
+//! from 254. Byte shuffles look up each row's split, and a blend for each of the level's columns
+//! fetches its bin. When the places run out, the leaves so far are paid out and their rows parked.
+
+use std::ops::Range;
+
+use fearless_simd::{i8x16, i8x64, prelude::*, u8x64, u32x16};
+
+use super::router::{Locate, Test};
+use super::tree::{Node, Tree};
+
+/// Rows that go down a level together.
+const ROWS: usize = 512;
+
+/// The place of a row whose leaf has been paid out. Its value is 0, and adding 0 changes no bit.
+const PARKED: u8 = u8::MAX;
+
+/// Sixteen splits of a level, as tables for shuffling.
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Group {
+    /// The place of the split's column among the level's, with the sign set if missing values go left.
+    column: [i8; 16],
+    limit: [i8; 16],
+    /// The places of the left and the right child.
+    children: [[i8; 16]; 2],
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Level {
+    splits: u8,
+    groups: Range<usize>,
+    columns: Range<usize>,
+    /// The leaves to pay out before this level, from [`PARKED`] down; mostly none.
+    leaves: Vec<f64>,
+}
+
+/// One tree, by level. The last level has no splits, and only pays out.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Sweep {
+    levels: Vec<Level>,
+    groups: Vec<Group>,
+    /// Each with its place in its level, in four bytes, which are cheaper to broadcast than one.
+    columns: Vec<(u32, [u8; 4])>,
+}
+
+impl Sweep {
+    /// `None` if a level has more nodes than there are places.
+    pub(super) fn new(tree: &Tree, locate: &Locate<'_>) -> Option<Self> {
+        let (nodes, subtrees) = (tree.nodes(), tree.subtrees());
+        let (mut sweep, mut leaves) = (Self::default(), vec![0.0]);
+        let mut level = Vec::new();
+        match nodes[0] {
+            Node::Split(split) => level.push((0, split)),
+            // Every row starts at place 0, which in a tree without splits is its last leaf.
+            Node::Leaf { value, .. } => leaves = vec![value; 256],
+        }
+        loop {
+            let (first_group, first_column) = (sweep.groups.len(), sweep.columns.len());
+            let splits = std::mem::replace(&mut level, Vec::with_capacity(32));
+            if 2 * splits.len() > usize::from(PARKED) {
+                return None;
+            }
+            let pays = splits.is_empty() || leaves.len() + 2 * splits.len() > 256;
+            let paid = if pays { std::mem::replace(&mut leaves, vec![0.0]) } else { Vec::new() };
+            for splits in splits.chunks(16) {
+                let mut group = Group::default();
+                for (lane, (index, split)) in splits.iter().enumerate() {
+                    let (column, Test { shift, limit }) = locate(split);
+                    group.column[lane] = sweep.place_column(column as u32, first_column) | (shift & i8::MIN);
+                    group.limit[lane] = limit;
+                    for (places, child) in
+                        group.children.iter_mut().zip([index + 1, index + 1 + subtrees[index + 1].nodes])
+                    {
+                        places[lane] = match nodes[child] {
+                            Node::Split(split) => {
+                                level.push((child, split));
+                                (level.len() - 1) as i8
+                            }
+                            Node::Leaf { value, .. } => {
+                                leaves.push(value);
+                                !(leaves.len() - 1) as i8
+                            }
+                        };
+                    }
+                }
+                sweep.groups.push(group);
+            }
+            let (groups, columns) = (first_group..sweep.groups.len(), first_column..sweep.columns.len());
+            sweep.levels.push(Level { splits: splits.len() as u8, groups, columns, leaves: paid });
+            if splits.is_empty() {
+                return Some(sweep);
+            }
+        }
+    }
+
+    fn place_column(&mut self, column: u32, first_of_level: usize) -> i8 {
+        let known = &self.columns[first_of_level..];
+        let place = known.iter().position(|&(other, _)| other == column).unwrap_or(known.len());
+        if place == known.len() {
+            self.columns.push((column, [place as u8; 4]));
+        }
+        place as i8
+    }
+
+    /// Adds each row's leaf to its score. Columns start `stride` apart in `bins`.
+    #[inline(always)]
+    pub(super) fn add_scores<S: Simd>(&self, simd: S, bins: &[u8], stride: usize, scores: &mut [f64]) {
+        for (chunk, scores) in scores.chunks_mut(ROWS).enumerate() {
+            let places = &mut [0; ROWS][..scores.len()];
+            for level in &self.levels {
+                if !level.leaves.is_empty() {
+                    level.pay_out(places, scores);
+                }
+                if level.splits == 0 {
+                    break;
+                }
+                let (groups, columns) =
+                    (&self.groups[level.groups.clone()], &self.columns[level.columns.clone()]);
+                for (part, places) in places.chunks_exact_mut(64).enumerate() {
+                    let place = u8x64::from_slice(simd, places);
+                    let next =
+                        descend(place.bitcast(), groups, columns, &bins[chunk * ROWS + part * 64..], stride);
+                    place.simd_le(level.splits - 1).select(next.to_bytes(), place).store_slice(places);
+                }
+            }
+        }
+    }
+}
+
+impl Level {
+    #[inline(always)]
+    fn pay_out(&self, places: &mut [u8], scores: &mut [f64]) {
+        let mut reached = [0; ROWS];
+        for (leaf, place) in reached.iter_mut().zip(places) {
+            (*leaf, *place) = if *place < self.splits { (!PARKED, *place) } else { (!*place, PARKED) };
+        }
+        for (scores, reached) in scores.as_chunks_mut::<4>().0.iter_mut().zip(reached.as_chunks::<4>().0) {
+            let values = reached.map(|leaf| self.leaves[usize::from(leaf)]);
+            *scores = std::array::from_fn(|row| scores[row] + values[row]);
+        }
+    }
+}
+
+/// The place of the child that each row goes to, if it is at one of the splits in `groups`.
+#[inline(always)]
+fn descend<S: Simd>(
+    place: i8x64<S>,
+    groups: &[Group],
+    columns: &[(u32, [u8; 4])],
+    bins: &[u8],
+    stride: usize,
+) -> i8x64<S> {
+    let simd = place.token();
+    let (lane, mut rest) = (place & 15, place & !15);
+    let mut found = look_up(&groups[0], lane);
+    for group in &groups[1..] {
+        rest -= 16;
+        for (found, entry) in found.iter_mut().zip(look_up(group, lane)) {
+            *found = rest.simd_eq(0).select(entry, *found);
+        }
+    }
+    let [column, limit, left, right] = found;
+    let (wanted, mut bin) = (column & i8::MAX, lane);
+    for &(column, place) in columns {
+        let first = column as usize * stride;
+        let place: i8x64<S> = u32x16::splat(simd, u32::from_ne_bytes(place)).bitcast();
+        bin = wanted.simd_eq(place).select(u8x64::from_slice(simd, &bins[first..first + 64]).bitcast(), bin);
+    }
+    let shift = column.simd_lt(0).to_vector() ^ i8::MAX;
+    (bin + shift).simd_gt(limit).select(right, left)
+}
+
+#[inline(always)]
+fn look_up<S: Simd>(group: &Group, lane: i8x64<S>) -> [i8x64<S>; 4] {
+    let mut entries = [lane; 4];
+    for (entry, table) in
+        entries.iter_mut().zip([&group.column, &group.limit, &group.children[0], &group.children[1]])
+    {
+        *entry = i8x64::block_splat(i8x16::from_slice(lane.token(), table))
+            .swizzle_dyn_within_blocks(lane.to_bytes());
+    }
+    entries
+}
