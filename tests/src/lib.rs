@@ -1,1 +1,12 @@
 //! Tests across crates, against references and on real data.
+
+use std::path::PathBuf;
+
+/// A file under the folder that `ONCOTUNE_DATA` names; `docs/data.md` lists them.
+///
+/// # Panics
+/// If the variable is unset.
+pub fn real_data(file: &str) -> PathBuf {
+    let folder = std::env::var_os("ONCOTUNE_DATA").expect("set ONCOTUNE_DATA to the folder of real data");
+    PathBuf::from(folder).join(file)
+}

@@ -1,0 +1,3 @@
+//! Tests across crates. Those on real data are ignored unless asked for, and need `ONCOTUNE_DATA`.
+
+mod myeloid;
