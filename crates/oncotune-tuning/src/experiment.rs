@@ -38,8 +38,9 @@ use entry::Fit;
 /// use oncotune_optimizers::Space;
 /// use oncotune_tuning::{Experiment, Folds, Tunable, Tuner, Workflow};
 ///
-/// let ages = Column::numbers("age", (0..200).map(f64::from));
-/// let cohort = Cohort::from_labels(Table::new([ages])?, (0..200).map(|age| age + age % 7 * 9 > 150))?;
+/// let ages = (0..200).map(|row| f64::from(30 + row % 53));
+/// let labels = ages.clone().zip(0..).map(|(age, row)| age + f64::from(row % 7 * 2) > 72.0);
+/// let cohort = Cohort::from_labels(Table::new([Column::numbers("age", ages)])?, labels)?;
 /// let learner = Tunable::new(Space::new().log("c", 1e-3, 1e3), |at| Ok(Logistic::params().c(at.real("c")?)));
 ///
 /// let mut nested = Experiment::new(cohort, Folds::k_fold(4))?;

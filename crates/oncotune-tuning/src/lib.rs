@@ -10,15 +10,16 @@
 //! use oncotune_models::Logistic;
 //! use oncotune_tuning::{Experiment, Folds, Workflow};
 //!
-//! let ages = Column::numbers("age", (0..300).map(f64::from));
-//! let cohort = Cohort::from_labels(Table::new([ages])?, (0..300).map(|age| age + age % 7 * 9 > 220))?;
+//! let ages = (0..300).map(|row| f64::from(30 + row % 53));
+//! let labels = ages.clone().zip(0..).map(|(age, row)| age + f64::from(row % 7 * 2) > 72.0);
+//! let cohort = Cohort::from_labels(Table::new([Column::numbers("age", ages)])?, labels)?;
 //!
 //! let mut experiment = Experiment::new(cohort, Folds::hold_out(0.3))?;
 //! let entry = experiment.fit("logistic", &Workflow::new(Recipe::all_columns()), Logistic::params())?;
 //! assert!(entry.held_out().evaluation().get(Metric::Auc) > Some(0.9), "{entry}");
 //!
 //! let pipeline = experiment.refit(experiment.best()?)?;
-//! assert!(pipeline.predict(&Table::new([Column::numbers("age", [280.0])])?)?[0].probability > 0.9);
+//! assert!(pipeline.predict(&Table::new([Column::numbers("age", [80.0])])?)?[0].probability > 0.9);
 //! # Ok::<(), oncotune_tuning::Error>(())
 //! ```
 

@@ -6,7 +6,9 @@ use std::time::Duration;
 
 use oncotune_encoding::Cohort;
 use oncotune_models::Train;
-use oncotune_optimizers::{Bayes, Candidate, Direction, History, Plan, Progress, Racing, Search, Trial};
+use oncotune_optimizers::{
+    Bayes, Candidate, Comparison, Direction, History, Plan, Progress, Racing, Search, Space, Standings, Trial,
+};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::Xxh3;
 
@@ -121,7 +123,7 @@ impl<L: Learner> Tuner<L> {
 }
 
 impl Settings {
-    fn apply<'a>(&self, space: oncotune_optimizers::Space, starts: Vec<Candidate>) -> Search<'a> {
+    fn apply<'a>(&self, space: Space, starts: Vec<Candidate>) -> Search<'a> {
         let search = match self.plan.clone() {
             Some(plan) => Search::new(space, plan),
             None => Search::new(space, Bayes::new()).budget(DEFAULT_BUDGET),
@@ -171,9 +173,12 @@ impl Workflow {
             let fixed = format!("{:?}", learner.params(&space.nearest([])?, self.seed)?);
             search = search.log(path, self.fingerprint(&prepared.folds, &fixed));
         }
-        let prepare = |fold| learner.prepare(fold, self.seed, settings.racing);
-        let scorers = in_order(prepared.folds.par_iter().map(prepare))?;
-        let history = self.search(&search, &prepared.folds, scorers, settings.racing)?;
+        let history = self.search(
+            &search,
+            &prepared.folds,
+            &self.scorers(learner, &prepared.folds, settings.racing)?,
+            settings.racing,
+        )?;
 
         let complexity =
             |trial: &Trial| tuner.stage(trial).map_or(f64::NAN, |stage| learner.complexity(&stage));
@@ -183,11 +188,34 @@ impl Workflow {
         Ok(Tuned { pipeline: pipeline.tuned_by(history.optimizer(), &candidate), candidate, history })
     }
 
+    /// Runs a [`Comparison`] of optimizers on this tuning job, with racing. Make it over `learner.space()`.
+    ///
+    /// All seeds share the folds and the models' seed, so only the searches differ.
+    pub fn compare(
+        &self,
+        cohort: &Cohort,
+        learner: &impl Learner,
+        comparison: &Comparison,
+    ) -> Result<Standings> {
+        let folds = self.prepare(cohort)?.folds;
+        let scorers = self.scorers(learner, &folds, true)?;
+        comparison.run(|search, _| self.search(&search, &folds, &scorers, true))
+    }
+
+    fn scorers<'a>(
+        &self,
+        learner: &'a impl Learner,
+        folds: &'a [Fold],
+        staged: bool,
+    ) -> Result<Vec<Scorer<'a>>> {
+        in_order(folds.par_iter().map(|fold| learner.prepare(fold, self.seed, staged)))
+    }
+
     fn search(
         &self,
         search: &Search<'_>,
         folds: &[Fold],
-        scorers: Vec<Scorer<'_>>,
+        scorers: &[Scorer<'_>],
         staged: bool,
     ) -> Result<History> {
         let direction =

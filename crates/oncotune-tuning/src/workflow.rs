@@ -25,8 +25,9 @@ use crate::{Balance, Folds, Pipeline, Provenance, Result, Threshold};
 /// use oncotune_models::Logistic;
 /// use oncotune_tuning::{Threshold, Workflow};
 ///
-/// let ages = Column::numbers("age", (0..100).map(f64::from));
-/// let cohort = Cohort::from_labels(Table::new([ages])?, (0..100).map(|age| age + age % 7 * 3 > 80))?;
+/// let ages = (0..100).map(|row| f64::from(30 + row % 53));
+/// let labels = ages.clone().zip(0..).map(|(age, row)| age + f64::from(row % 7 * 2) > 72.0);
+/// let cohort = Cohort::from_labels(Table::new([Column::numbers("age", ages)])?, labels)?;
 /// let workflow = Workflow::new(Recipe::all_columns()).threshold(Threshold::Sensitivity(0.95));
 /// let pipeline = workflow.fit(&cohort, &Logistic::params())?;
 ///

@@ -1,5 +1,8 @@
 //! Train, tune and honestly evaluate classifiers of cancer variants and patients.
 //!
+//! Start with the [`guide`], which goes from a file to a tuned, tested and saved model in ten lines.
+//! The models also take plain arrays, in which NaN is a missing value:
+//!
 //! ```
 //! use oncotune::prelude::*;
 //!
@@ -9,6 +12,20 @@
 //! assert!(booster.probabilities(x.view())?[99] > 0.9);
 //! # Ok::<(), oncotune::Error>(())
 //! ```
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | [`encoding`] | Readers for variant files and clinical tables; recipes that turn them into matrices |
+//! | [`models`] | Boosting, forests, SVMs, the ClinVar rule tree, baselines, the linfa adapter |
+//! | [`optimizers`] | Bayesian optimization and metaheuristics behind one resumable search |
+//! | [`metrics`] | Metrics, intervals and paired tests |
+//! | [`tuning`] | Folds, workflows, pipelines and experiments, which join the four above |
+//! | [`datasets`] | Simulated cohorts and published counts |
+//!
+//! Classification is binary. Threads come from rayon's current pool, and their number never changes a
+//! result. This is software for research, not a validated diagnostic.
+
+pub mod guide;
 
 #[cfg(feature = "report")]
 pub use oncotune_report as report;

@@ -23,7 +23,11 @@ impl Run {
 
     #[track_caller]
     fn fails_with(self, words: &str) {
-        assert!(!self.ok && self.stderr.contains(words), "expected an error about {words:?}, got: {}", self.stderr);
+        assert!(
+            !self.ok && self.stderr.contains(words),
+            "expected an error about {words:?}, got: {}",
+            self.stderr
+        );
         assert!(!self.stderr.contains("panicked"), "{}", self.stderr);
     }
 }
@@ -36,7 +40,8 @@ fn command(example: &str, args: &[&str]) -> Command {
 }
 
 fn run(example: &str, args: &[&str]) -> Run {
-    let output = command(example, args).output().expect("`cargo test -p oncotune-examples` builds the examples");
+    let output =
+        command(example, args).output().expect("`cargo test -p oncotune-examples` builds the examples");
     let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     Run { ok: output.status.success(), stdout, stderr }
 }

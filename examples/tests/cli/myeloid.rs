@@ -16,8 +16,10 @@ impl Lab {
         for variant in 0..600_u64 {
             let (gene, residue) = (variant % 6, 2 + variant / 6);
             for call in 0..2 + variant % 5 {
-                let (position, vaf, label) = (1_000_000 + 3 * residue, 5 + (variant * 7 + call * 13) % 40, u8::from(label(variant)));
-                writeln!(text, "S{call},GENE{gene},{},{position},A,G,p.K{residue}E,{vaf},{label}", gene + 1).unwrap();
+                let (position, vaf, label) =
+                    (1_000_000 + 3 * residue, 5 + (variant * 7 + call * 13) % 40, u8::from(label(variant)));
+                writeln!(text, "S{call},GENE{gene},{},{position},A,G,p.K{residue}E,{vaf},{label}", gene + 1)
+                    .unwrap();
             }
         }
         let lab = Self(tempfile::tempdir().unwrap());
@@ -27,7 +29,14 @@ impl Lab {
 
     /// Labels that no feature predicts.
     fn random() -> Self {
-        Self::new(|variant| (variant + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(29).wrapping_mul(0xBF58_476D_1CE4_E5B9) >> 62 == 0)
+        Self::new(|variant| {
+            (variant + 1)
+                .wrapping_mul(0x9E37_79B9_7F4A_7C15)
+                .rotate_left(29)
+                .wrapping_mul(0xBF58_476D_1CE4_E5B9)
+                >> 62
+                == 0
+        })
     }
 
     fn path(&self, name: &str) -> String {
@@ -52,9 +61,14 @@ fn figure(summary: &Value, name: &str, metric: &str) -> f64 {
 #[test]
 fn the_built_in_cohort_is_marked_simulated_in_every_table() {
     let out = tempfile::tempdir().unwrap();
-    let output = run("myeloid", &["--optimizer", "ga", "--evaluations", "2", "--out", out.path().to_str().unwrap()]).succeeds();
+    let output =
+        run("myeloid", &["--optimizer", "ga", "--evaluations", "2", "--out", out.path().to_str().unwrap()])
+            .succeeds();
     for title in ["Table 6", "Table 7", "Table 8", "Table 11", "Feature importance"] {
-        assert!(output.stdout.lines().any(|line| line.starts_with(title) && line.contains("simulated")), "{title}");
+        assert!(
+            output.stdout.lines().any(|line| line.starts_with(title) && line.contains("simulated")),
+            "{title}"
+        );
     }
     let summary = summary(&out);
     assert_eq!((&summary["rows"], &summary["positives"]), (&15_977.into(), &1_020.into()));
@@ -86,11 +100,14 @@ fn the_papers_protocol_learns_random_labels_but_the_summary_stays_honest() {
 
 #[test]
 fn a_killed_run_resumes_to_the_model_of_an_unbroken_one_on_any_thread_count() {
-    let (lab, search) = (Lab::new(|variant| variant % 6 < 2 && variant > 200), "--optimizer sa --evaluations 12");
+    let (lab, search) =
+        (Lab::new(|variant| variant % 6 < 2 && variant > 200), "--optimizer sa --evaluations 12");
     lab.run("unbroken", &format!("{search} --threads 1")).succeeds();
 
-    let mut child = lab.with("killed", search, command).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-    let logged = || fs::read_to_string(lab.path("killed/trials-sa.jsonl")).map_or(0, |log| log.lines().count());
+    let mut child =
+        lab.with("killed", search, command).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let logged =
+        || fs::read_to_string(lab.path("killed/trials-sa.jsonl")).map_or(0, |log| log.lines().count());
     while logged() < 5 && child.try_wait().unwrap().is_none() {
         std::thread::sleep(std::time::Duration::from_millis(1));
     }

@@ -8,14 +8,20 @@ use oncotune_tests::real_data;
 const SEEDS: [u64; 5] = [1, 2, 3, 4, 5];
 
 fn bolton() -> Cohort {
-    let table = VariantReader::new().keep(["ch_pancan_pd"]).read(real_data("myeloid/bolton2020_M_long.txt.gz")).unwrap();
+    let table = VariantReader::new()
+        .keep(["ch_pancan_pd"])
+        .read(real_data("myeloid/bolton2020_M_long.txt.gz"))
+        .unwrap();
     Cohort::new(table, &Outcome::new("ch_pancan_pd", ["1"])).unwrap()
 }
 
 /// Somatic calls against germline ones, without chromosomal events and sequencing errors.
 fn watson() -> Cohort {
     let [somatic, germline] = ["non_germline.csv", "germline.csv.gz"].map(|file| {
-        let table = VariantReader::new().keep(["MLE call"]).read(real_data(&format!("myeloid/watson2024_{file}"))).unwrap();
+        let table = VariantReader::new()
+            .keep(["MLE call"])
+            .read(real_data(&format!("myeloid/watson2024_{file}")))
+            .unwrap();
         let (gene, call) = (table.column("gene").unwrap(), table.column("MLE call").unwrap());
         let is_real = |&row: &usize| gene.get(row).is_some() && call.get(row).as_deref() != Some("ERROR");
         table.select(&(0..table.rows()).filter(is_real).collect::<Vec<_>>())
@@ -27,7 +33,11 @@ fn watson() -> Cohort {
 fn like_xgboost(cohort: &Cohort, folds: Folds) -> HeldOut {
     let params = Booster::params().rounds(300).max_depth(6).learning_rate(0.1);
     let mut experiment = Experiment::new(cohort.clone(), folds).unwrap();
-    experiment.fit("booster", &Workflow::new(Recipe::paper_features()).bare(), params).unwrap().held_out().clone()
+    experiment
+        .fit("booster", &Workflow::new(Recipe::paper_features()).bare(), params)
+        .unwrap()
+        .held_out()
+        .clone()
 }
 
 fn mean_mcc(runs: &[HeldOut]) -> f64 {
@@ -55,7 +65,9 @@ fn the_papers_protocol_flatters_its_own_genes() {
     let cohort = all.select(&(0..all.rows()).filter(in_panel).collect::<Vec<_>>());
     assert_eq!(cohort.rows(), 4_822);
 
-    let copied = |seed| like_xgboost(&leaky::oversample_before_splitting(&cohort, seed), Folds::hold_out(0.3).seed(seed));
+    let copied = |seed| {
+        like_xgboost(&leaky::oversample_before_splitting(&cohort, seed), Folds::hold_out(0.3).seed(seed))
+    };
     let leaky = mean_mcc(&SEEDS.map(copied));
     let honest = mean_mcc(&SEEDS.map(|seed| like_xgboost(&cohort, Folds::k_fold(5).seed(seed))));
     println!("MCC {leaky:.3} by the paper's protocol, and {honest:.3} on unseen variants");
@@ -72,7 +84,9 @@ fn the_default_workflow_beats_xgboost_and_is_calibrated() {
     };
     let (bolton, watson) = (bolton(), watson());
     let runs = SEEDS.map(|seed| default(&bolton, Folds::hold_out(0.2), seed));
-    let slope = runs.iter().map(|run| run.predictions().calibration().unwrap().slope.unwrap().value).sum::<f64>() / 5.0;
+    let slope =
+        runs.iter().map(|run| run.predictions().calibration().unwrap().slope.unwrap().value).sum::<f64>()
+            / 5.0;
     let on_watson = mean_mcc(&SEEDS.map(|seed| default(&watson, Folds::k_fold(5), seed)));
     println!("Bolton: MCC {:.3}, calibration slope {slope:.3}. Watson: MCC {on_watson:.3}", mean_mcc(&runs));
     assert!(mean_mcc(&runs) >= 0.87 && (0.9..=1.1).contains(&slope));

@@ -13,8 +13,14 @@ fn the_majority_baseline_is_the_arithmetic_one() {
     let share = rows.positives() as f64 / 1000.0;
     let experiment = Experiment::new(rows, Folds::k_fold(10)).unwrap();
     let entropy = -share * share.ln() - (1.0 - share) * (1.0 - share).ln();
-    for (metric, expected) in [(Metric::Accuracy, 1.0 - share), (Metric::Auc, 0.5), (Metric::Mcc, 0.0), (Metric::LogLoss, entropy)] {
-        assert_abs_diff_eq!(experiment.majority().evaluation().get(metric).unwrap(), expected, epsilon = 1e-12);
+    for (metric, expected) in
+        [(Metric::Accuracy, 1.0 - share), (Metric::Auc, 0.5), (Metric::Mcc, 0.0), (Metric::LogLoss, entropy)]
+    {
+        assert_abs_diff_eq!(
+            experiment.majority().evaluation().get(metric).unwrap(),
+            expected,
+            epsilon = 1e-12
+        );
     }
 }
 
@@ -24,9 +30,12 @@ fn the_winner_is_chosen_on_validation_rows() {
     let (training, test) = (cohort(500, 2), cohort(500, 3));
     let rename = |from: &str, to: &str| test.table().column(from).unwrap().renamed(to);
     let swapped = Table::new([rename("signal", "noise"), rename("noise", "signal")]).unwrap();
-    let mut experiment = Experiment::with_test(training, Cohort::from_labels(swapped, test.labels().to_vec()).unwrap()).unwrap();
+    let mut experiment =
+        Experiment::with_test(training, Cohort::from_labels(swapped, test.labels().to_vec()).unwrap())
+            .unwrap();
     let [noise, signal] = ["noise", "signal"].map(|name| {
-        let entry = experiment.fit(name, &Workflow::new(Recipe::columns([name])), Logistic::params()).unwrap();
+        let entry =
+            experiment.fit(name, &Workflow::new(Recipe::columns([name])), Logistic::params()).unwrap();
         entry.held_out().evaluation().get(Metric::LogLoss)
     });
     assert!(noise < signal);
@@ -40,7 +49,10 @@ fn a_refit_uses_every_labelled_row_but_no_separate_test_row() {
     let mut split = Experiment::new(cohort(200, 4), Folds::hold_out(0.25)).unwrap();
     let mut separate = Experiment::with_test(cohort(200, 4), cohort(90, 5)).unwrap();
     for (experiment, trained) in [(&mut split, 150), (&mut separate, 200)] {
-        assert_eq!(experiment.fit("logistic", &workflow(), Logistic::params()).unwrap().pipeline().provenance().rows, trained);
+        assert_eq!(
+            experiment.fit("logistic", &workflow(), Logistic::params()).unwrap().pipeline().provenance().rows,
+            trained
+        );
         assert_eq!(experiment.refit(experiment.best().unwrap()).unwrap().provenance().rows, 200);
     }
 }
@@ -49,12 +61,16 @@ fn a_refit_uses_every_labelled_row_but_no_separate_test_row() {
 fn a_test_set_loses_the_variants_that_were_trained_on() {
     let calls = |chromosome: &str, positions: std::ops::Range<u32>| {
         let variants: Vec<_> = positions.clone().map(|at| Variant::new(chromosome, at, "A", "G")).collect();
-        Cohort::from_labels(Table::from_variants(&variants).unwrap(), positions.map(|at| at % 2 == 0)).unwrap()
+        Cohort::from_labels(Table::from_variants(&variants).unwrap(), positions.map(|at| at % 2 == 0))
+            .unwrap()
     };
     let experiment = Experiment::with_test(calls("chr7", 100..140), calls("7", 130..160)).unwrap();
     assert_eq!(experiment.tested().rows(), 20);
     assert!(experiment.notes().iter().any(|note| note.contains("10 of 30 test rows")));
-    assert_fails(Experiment::with_test(calls("7", 100..140), calls("7", 110..120)), "nothing is left to test");
+    assert_fails(
+        Experiment::with_test(calls("7", 100..140), calls("7", 110..120)),
+        "nothing is left to test",
+    );
 }
 
 #[test]
@@ -74,7 +90,10 @@ fn the_summary_has_its_fixed_fields() {
     let mut experiment = Experiment::new(rows, Folds::k_fold(3).repeats(2)).unwrap();
     experiment.fit("booster", &workflow().bare(), Booster::params().rounds(5)).unwrap();
     let summary = serde_json::to_value(experiment.summary().with("site", "Lyon")).unwrap();
-    assert_eq!((&summary["rows"], &summary["positives"], &summary["site"]), (&300.into(), &positives.into(), &"Lyon".into()));
+    assert_eq!(
+        (&summary["rows"], &summary["positives"], &summary["site"]),
+        (&300.into(), &positives.into(), &"Lyon".into())
+    );
     let [booster, majority] = &summary["results"].as_array().unwrap()[..] else { panic!("{summary}") };
     assert_eq!((&booster["name"], &majority["name"]), (&"booster".into(), &"majority".into()));
     assert!(["accuracy", "mcc", "kappa", "auc", "log_loss"].iter().all(|metric| booster[metric].is_f64()));

@@ -61,10 +61,15 @@ fn p23_oversampling_stays_inside_the_training_fold() {
 #[test]
 fn p23_scaling_is_fitted_on_the_training_fold() {
     let (spy, mut experiment) = (Spy::default(), Experiment::new(counting(20), Folds::k_fold(4)).unwrap());
-    experiment.fit("spy", &Workflow::new(Recipe::all_columns().scale(Scale::MinMax)).bare(), spy.clone()).unwrap();
+    experiment
+        .fit("spy", &Workflow::new(Recipe::all_columns().scale(Scale::MinMax)).bare(), spy.clone())
+        .unwrap();
     let sightings = spy.sightings();
     assert!(sightings.iter().all(|(trained, ..)| trained.contains(&0.0) && trained.contains(&1.0)));
-    assert!(sightings.iter().flat_map(|(.., tested)| tested).any(|&x| x > 1.0), "20 lies beyond what was trained on");
+    assert!(
+        sightings.iter().flat_map(|(.., tested)| tested).any(|&x| x > 1.0),
+        "20 lies beyond what was trained on"
+    );
 }
 
 #[test]
@@ -88,9 +93,16 @@ fn no_step_of_tuning_sees_a_test_row_or_splits_a_group() {
 
 #[test]
 fn unseen_values_share_neither_a_value_nor_a_row_with_training() {
-    let cohort = counting(200);
+    // Halves, so that the column is not taken for a row number.
+    let cohort = Cohort::from_labels(
+        column_of("x", (1..=200).map(|x| f64::from(x) + 0.5)),
+        (1..=200).map(|x| x % 5 == 0),
+    )
+    .unwrap();
     let genes = oncotune_encoding::Column::numbers("gene", (1..=200).map(|x| f64::from(x / 20)));
-    let cohort = Cohort::from_labels(cohort.table().clone().with_column(genes).unwrap(), cohort.labels().to_vec()).unwrap();
+    let cohort =
+        Cohort::from_labels(cohort.table().clone().with_column(genes).unwrap(), cohort.labels().to_vec())
+            .unwrap();
     let (spy, mut experiment) = (Spy::default(), Experiment::new(cohort, Folds::hold_out(0.3)).unwrap());
     experiment.fit("spy", &workflow().bare(), spy.clone()).unwrap();
     let unseen = experiment.unseen(experiment.best().unwrap(), "gene").unwrap();
@@ -99,6 +111,6 @@ fn unseen_values_share_neither_a_value_nor_a_row_with_training() {
     let gene = |x: &f64| (x / 20.0).floor();
     for (trained, _, scored) in &spy.sightings()[1..] {
         assert!(scored.iter().all(|a| trained.iter().all(|b| gene(a) != gene(b))));
-        assert!(unseen.rows().iter().all(|&row| !trained.contains(&(row as f64 + 1.0))));
+        assert!(unseen.rows().iter().all(|&row| !trained.contains(&(row as f64 + 1.5))));
     }
 }

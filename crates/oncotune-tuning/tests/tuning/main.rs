@@ -18,7 +18,8 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 /// Rows whose true log-odds are `2 * signal - 3`, beside a column of noise. About 13% are positive.
 fn cohort(rows: usize, seed: u64) -> Cohort {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
-    let [signal, noise] = [(); 2].map(|()| (0..rows).map(|_| rng.sample(StandardNormal)).collect::<Vec<f64>>());
+    let [signal, noise] =
+        [(); 2].map(|()| (0..rows).map(|_| rng.sample(StandardNormal)).collect::<Vec<f64>>());
     let labels: Vec<bool> = signal.iter().map(|x| rng.gen_bool(sigmoid(2.0 * x - 3.0))).collect();
     let table = Table::new([Column::numbers("signal", signal), Column::numbers("noise", noise)]).unwrap();
     Cohort::from_labels(table, labels).unwrap()

@@ -33,8 +33,10 @@ fn p12_a_saved_model_carries_its_column_names_and_category_codes() {
         Column::numbers("vaf", (0..90).map(|row| f64::from(row % 10) / 20.0)),
         Column::numbers("depth", (0..90).map(|row| f64::from(500 + row % 7 * 100))),
     ]);
-    let cohort = Cohort::from_labels(table.unwrap(), (0..90).map(|row| row % 3 == 2 && row % 10 > 1)).unwrap();
-    let pipeline = Workflow::new(Recipe::all_columns().ordinal()).fit(&cohort, &Booster::params().rounds(10)).unwrap();
+    let cohort =
+        Cohort::from_labels(table.unwrap(), (0..90).map(|row| row % 3 == 2 && row % 10 > 1)).unwrap();
+    let pipeline =
+        Workflow::new(Recipe::all_columns().ordinal()).fit(&cohort, &Booster::params().rounds(10)).unwrap();
     let (folder, path) = saved(&pipeline);
     assert!(!fs::read_to_string(&path).unwrap().contains("PATIENT"));
 
@@ -54,7 +56,12 @@ fn p12_a_saved_model_carries_its_column_names_and_category_codes() {
 fn p14_neighbouring_positions_stay_distinct_through_a_file() {
     let positions = column_of("x", (0..40).map(|row| f64::from(140_753_336 + row / 20)));
     let cohort = Cohort::from_labels(positions, (0..40).map(|row| row < 20)).unwrap();
-    let stump = Booster::params().rounds(1).max_depth(1).learning_rate(1.0).base_probability(0.5).min_child_weight(0.0);
+    let stump = Booster::params()
+        .rounds(1)
+        .max_depth(1)
+        .learning_rate(1.0)
+        .base_probability(0.5)
+        .min_child_weight(0.0);
     let (_folder, path) = saved(&workflow().bare().fit(&cohort, &stump).unwrap());
     let rows = Pipeline::<Booster>::load_as(&path).unwrap().predict(cohort.table()).unwrap();
     assert_abs_diff_eq!(rows[0].probability, 0.841131, epsilon = 1e-6);
@@ -119,9 +126,15 @@ fn a_model_of_ones_own_saves_in_the_same_format() {
 
 #[test]
 fn variants_of_another_genome_build_are_refused() {
-    let calls = |build| Table::from_variants(&(1..=40).map(|at| Variant::new("7", at, "A", "G").build(build)).collect::<Vec<_>>()).unwrap();
+    let calls = |build| {
+        Table::from_variants(
+            &(1..=40).map(|at| Variant::new("7", at, "A", "G").build(build)).collect::<Vec<_>>(),
+        )
+        .unwrap()
+    };
     let cohort = Cohort::from_labels(calls(Build::Grch37), (0..40).map(|row| row < 20)).unwrap();
-    let (_folder, path) = saved(&Workflow::new(Recipe::paper_features()).fit(&cohort, &Booster::params().rounds(3)).unwrap());
+    let (_folder, path) =
+        saved(&Workflow::new(Recipe::paper_features()).fit(&cohort, &Booster::params().rounds(3)).unwrap());
     let loaded = Pipeline::load(path).unwrap();
     assert_eq!(loaded.predict(&calls(Build::Grch37)).unwrap().len(), 40);
     assert_fails(loaded.predict(&calls(Build::Grch38)), "trained on genome build GRCh37");

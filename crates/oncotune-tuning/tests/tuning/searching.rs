@@ -11,7 +11,11 @@ use oncotune_tuning::{Balance, Experiment, Folds, Learner, Threshold, Tunable, T
 use crate::{assert_fails, cohort, workflow};
 
 fn small() -> Boosting {
-    Boosting::over(Space::new().integer("rounds", 5, 60).integer("max_depth", 1, 5).real("row_sample", 0.5, 1.0))
+    Boosting::over(Space::new().integer("rounds", 5, 60).integer("max_depth", 1, 5).real(
+        "row_sample",
+        0.5,
+        1.0,
+    ))
 }
 
 #[test]
@@ -21,7 +25,8 @@ fn p15_tuning_does_not_depend_on_the_thread_count() {
         let [one, two, eight] = [1, 2, 8].map(|threads| {
             let tuner = Tuner::new(small()).optimizer(Plan::named(name).unwrap()).budget(16);
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-            let tuned = pool.install(|| workflow().balance(Balance::Rose).seed(5).tune(&rows, &tuner)).unwrap();
+            let tuned =
+                pool.install(|| workflow().balance(Balance::Rose).seed(5).tune(&rows, &tuner)).unwrap();
             (tuned.history, tuned.pipeline.predict(rows.table()).unwrap())
         });
         assert!(one == two && one == eight, "{name}");
@@ -36,7 +41,11 @@ fn a_trials_score_is_that_of_cross_validating_its_winning_stage() {
         let tuned = workflow.tune(&rows, &Tuner::new(small()).budget(10)).unwrap();
         let mut plain = Experiment::new(rows.clone(), folds).unwrap();
         let entry = plain.fit("winner", &workflow, small().params(&tuned.candidate, 0).unwrap()).unwrap();
-        assert_abs_diff_eq!(tuned.history.best_score(), entry.held_out().mean(metric).mean.unwrap(), epsilon = 1e-12);
+        assert_abs_diff_eq!(
+            tuned.history.best_score(),
+            entry.held_out().mean(metric).mean.unwrap(),
+            epsilon = 1e-12
+        );
     }
 }
 
@@ -49,7 +58,10 @@ fn any_metric_tunes_margins_and_probabilities_alike() {
     for metric in Metric::ALL {
         for threshold in [Threshold::Fixed(0.2), Threshold::Sensitivity(0.8)] {
             let workflow = workflow().metric(metric).threshold(threshold);
-            for history in [workflow.tune(&rows, &svm).unwrap().history, workflow.tune(&rows, &logistic).unwrap().history] {
+            for history in [
+                workflow.tune(&rows, &svm).unwrap().history,
+                workflow.tune(&rows, &logistic).unwrap().history,
+            ] {
                 assert_eq!((history.trials().len(), history.failed()), (2, 0), "{metric}");
             }
         }
@@ -61,10 +73,14 @@ fn the_simplest_candidate_within_one_standard_error_is_smaller_than_the_best() {
     let space = Space::new().integer("rounds", 1, 80);
     let learner = Boosting::over(space).with(Booster::params().max_depth(1).learning_rate(0.1));
     let (rows, tuner) = (cohort(600, 4), Tuner::new(learner).optimizer(Grid::new()).racing(false));
-    let [best, simplest] = [tuner.clone(), tuner.simplest()].map(|tuner| workflow().tune(&rows, &tuner).unwrap());
+    let [best, simplest] =
+        [tuner.clone(), tuner.simplest()].map(|tuner| workflow().tune(&rows, &tuner).unwrap());
     assert!(simplest.candidate["rounds"] < best.candidate["rounds"]);
-    let chosen = simplest.history.trials().iter().find(|trial| trial.candidate() == &simplest.candidate).unwrap();
-    assert!(chosen.score().unwrap() <= best.history.best_score() + best.history.best().standard_error().unwrap());
+    let chosen =
+        simplest.history.trials().iter().find(|trial| trial.candidate() == &simplest.candidate).unwrap();
+    assert!(
+        chosen.score().unwrap() <= best.history.best_score() + best.history.best().standard_error().unwrap()
+    );
 }
 
 #[test]

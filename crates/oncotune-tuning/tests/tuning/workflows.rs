@@ -12,10 +12,13 @@ use crate::{assert_fails, cohort, column_of, workflow};
 fn probabilities_mean_what_they_say_after_balancing() {
     let training = cohort(8000, 1);
     let signals = [0.0, 1.0, 2.0];
-    let table = column_of("signal", signals).with_column(oncotune_encoding::Column::numbers("noise", [0.0; 3])).unwrap();
+    let table = column_of("signal", signals)
+        .with_column(oncotune_encoding::Column::numbers("noise", [0.0; 3]))
+        .unwrap();
     for balance in [Balance::None, Balance::Oversample, Balance::Rose, Balance::ClassWeights] {
         for method in [None, Some(Method::Platt), Some(Method::Isotonic)] {
-            let pipeline = workflow().balance(balance).calibration(method).fit(&training, &Logistic::params()).unwrap();
+            let pipeline =
+                workflow().balance(balance).calibration(method).fit(&training, &Logistic::params()).unwrap();
             for (prediction, signal) in pipeline.predict(&table).unwrap().iter().zip(signals) {
                 let (found, truth) = (prediction.probability, sigmoid(2.0 * signal - 3.0));
                 assert!((found - truth).abs() < 0.07, "{balance}, {method:?}: {found} for {truth}");
@@ -27,21 +30,30 @@ fn probabilities_mean_what_they_say_after_balancing() {
 #[test]
 fn a_wanted_sensitivity_holds_on_new_rows() {
     let mut experiment = Experiment::new(cohort(12_000, 2), Folds::hold_out(0.5)).unwrap();
-    let entry = experiment.fit("logistic", &workflow().threshold(Threshold::Sensitivity(0.9)), Logistic::params()).unwrap();
+    let entry = experiment
+        .fit("logistic", &workflow().threshold(Threshold::Sensitivity(0.9)), Logistic::params())
+        .unwrap();
     assert_abs_diff_eq!(entry.held_out().evaluation().get(Metric::Sensitivity).unwrap(), 0.9, epsilon = 0.04);
 }
 
 #[test]
 fn balanced_accuracy_puts_the_threshold_near_the_prevalence() {
     let cohort = cohort(20_000, 3);
-    let pipeline = workflow().threshold(Threshold::Best(Metric::BalancedAccuracy)).fit(&cohort, &Logistic::params()).unwrap();
+    let pipeline = workflow()
+        .threshold(Threshold::Best(Metric::BalancedAccuracy))
+        .fit(&cohort, &Logistic::params())
+        .unwrap();
     assert_abs_diff_eq!(pipeline.threshold().unwrap(), cohort.positives() as f64 / 20_000.0, epsilon = 0.05);
 }
 
 #[test]
 fn p19_class_and_probability_agree_with_four_rows_to_calibrate_on() {
-    let cohort = Cohort::from_labels(column_of("x", [-2.0, -1.0, 1.0, 2.0]), [false, false, true, true]).unwrap();
-    let pipeline = workflow().threshold(Threshold::Fixed(0.5)).fit(&cohort, &Svm::params().kernel(Kernel::Linear)).unwrap();
+    let cohort =
+        Cohort::from_labels(column_of("x", [-2.0, -1.0, 1.0, 2.0]), [false, false, true, true]).unwrap();
+    let pipeline = workflow()
+        .threshold(Threshold::Fixed(0.5))
+        .fit(&cohort, &Svm::params().kernel(Kernel::Linear))
+        .unwrap();
     let rows = pipeline.predict(&column_of("x", (-12..=12).map(|step| f64::from(step) / 4.0))).unwrap();
     assert!(rows.is_sorted_by(|a, b| a.probability <= b.probability));
     assert!(rows.iter().all(|row| row.class == Some(row.probability >= 0.5)));
