@@ -14,7 +14,7 @@ use std::{
     io::{self, Write},
 };
 
-use crate::{Table, Values, read::cell};
+use crate::{Table, Values, read::notation::any_number};
 
 /// The text as one cell of a line whose cells are divided by `separator`.
 ///
@@ -27,8 +27,7 @@ pub fn escape(text: &str, separator: char) -> Cow<'_, str> {
         cell = text.replace(char::is_control, " ").into();
     }
     let start = cell.trim_start();
-    if start.starts_with(['=', '+', '-', '@']) && !matches!(start, "-" | "+") && cell::number(start).is_none()
-    {
+    if start.starts_with(['=', '+', '-', '@']) && !matches!(start, "-" | "+") && any_number(start).is_none() {
         cell = format!("'{cell}").into();
     }
     if cell.contains([separator, '"']) {

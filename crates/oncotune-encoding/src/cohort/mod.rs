@@ -43,6 +43,7 @@ impl Cohort {
     /// Labels the rows by one column, which leaves the table. Rows without a label are left out and counted.
     ///
     /// A table of variants is grouped by variant, so that splits keep its recurrences on one side.
+    /// Any other table is grouped by its identifier column, if some patients have several rows.
     pub fn new(table: Table, outcome: &Outcome) -> Result<Self> {
         Self::label(table, |table| outcome.apply(table))
     }
@@ -76,7 +77,14 @@ impl Cohort {
         let table = table.with_notes(notes);
         let table = if rows.len() == table.rows() { table } else { table.select(&rows) };
         let variants: Option<Arc<[u32]>> = variant::groups(&table)?.map(Into::into);
-        let (table, groups) = (table.without(&columns)?, variants.clone());
+        let (mut table, mut groups) = (table.without(&columns)?, variants.clone());
+        let patients =
+            table.columns().iter().filter(|column| groups.is_none() && column.has_recurring_identifiers());
+        if let Some(patient) = patients.min_by_key(|column| column.distinct()).cloned() {
+            let note =
+                format!("Some rows share their `{}`, so splits keep them on one side.", patient.name());
+            (table, groups) = (table.with_notes([note]), Some(group(&[patient]).into()));
+        }
         Ok(Self {
             table,
             labels,
@@ -106,7 +114,7 @@ impl Cohort {
         Ok(Self { groups: Some(group(keys.columns()).into()), ..self })
     }
 
-    /// Forgets the groups, so that recurrences of a variant can fall on both sides of a split.
+    /// Forgets the groups, so that recurrences of a variant or patient can fall on both sides of a split.
     /// Scores then measure memory as well as learning.
     pub fn ungrouped(self) -> Self {
         Self { groups: None, ..self }

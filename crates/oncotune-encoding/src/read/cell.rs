@@ -26,12 +26,21 @@ pub(crate) fn is_missing_number(text: &str) -> bool {
 }
 
 fn is_gap_phrase(text: &str) -> bool {
-    const PHRASES: &str = "none,nil,na,nd,n.d.,n/d,nk,nr,unk,unknown,missing,no data,not available,\
-        not applicable,not evaluated,not reported,not recorded,not done,not known,not assessed,not performed,\
-        not tested,not measured,not collected,not specified,not stated,not processed,not determined,\
-        unavailable,undetermined,pending,discrepancy,completed,blank,(blank),(null),k.a.";
-    text.starts_with(|c: char| !c.is_ascii_digit())
-        && PHRASES.split(',').any(|phrase| text.eq_ignore_ascii_case(phrase))
+    #[rustfmt::skip]
+    const WORDS: [&str; 22] = [
+        "none", "nil", "na", "nd", "n.d.", "n/d", "nk", "nr", "unk", "unknown", "missing", "no data", "blank",
+        "unavailable", "undetermined", "pending", "discrepancy", "completed", "(blank)", "(null)", "k.a.", "tbd",
+    ];
+    #[rustfmt::skip]
+    const AFTER_NOT: [&str; 16] = [
+        "available", "applicable", "evaluated", "reported", "recorded", "done", "known", "assessed", "performed",
+        "tested", "measured", "collected", "specified", "stated", "processed", "determined",
+    ];
+    let is_among = |words: &[&str], text: &str| words.iter().any(|word| text.eq_ignore_ascii_case(word));
+    match text.split_at_checked(4) {
+        Some((start, rest)) if is_among(&["not ", "not_"], start) => is_among(&AFTER_NOT, rest),
+        _ => is_among(&WORDS, text),
+    }
 }
 
 /// A finite number written plainly, with a decimal point if any.

@@ -58,7 +58,7 @@ fn without_percent(text: &str) -> &str {
 /// How one file writes numbers and gaps.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Notation {
-    /// The mark that was given, or that most of the first rows prove.
+    /// The mark that was given, or that the first rows prove.
     mark: Option<DecimalMark>,
     given: bool,
     /// None for a sheet.
@@ -69,12 +69,15 @@ pub(super) struct Notation {
 impl Notation {
     pub(super) fn new(options: &ReadOptions, separator: Option<u8>, rows: &[Record]) -> Self {
         let proved = || {
-            let cells = rows.iter().take(30).flat_map(Record::iter);
-            let lead: isize = cells
-                .filter_map(DecimalMark::proved_by)
-                .map(|mark| if mark == DecimalMark::Point { 1 } else { -1 })
-                .sum();
-            (lead != 0).then_some(if lead > 0 { DecimalMark::Point } else { DecimalMark::Comma })
+            let marks: Vec<_> =
+                rows.iter().take(30).flat_map(Record::iter).filter_map(DecimalMark::proved_by).collect();
+            let points = marks.iter().filter(|&&mark| mark == DecimalMark::Point).count();
+            // Lists such as `120,35` look like decimal commas, so a few points outweigh them.
+            (!marks.is_empty()).then_some(if points * 5 >= marks.len() {
+                DecimalMark::Point
+            } else {
+                DecimalMark::Comma
+            })
         };
         let (mark, given) = (options.decimal_mark.or_else(proved), options.decimal_mark.is_some());
         Self { mark, given, separator, placeholders: options.missing.clone() }
@@ -99,12 +102,6 @@ impl Notation {
 
     pub(super) fn missing_numbers(&self) -> impl Iterator<Item = f64> {
         self.placeholders.iter().filter_map(|placeholder| cell::number(placeholder))
-    }
-
-    /// One cell's number, unless it is none or could be two.
-    pub(super) fn number(&self, text: &str) -> Option<f64> {
-        let plain = cell::number(text).filter(|_| self.trusts_points() || !text.contains('.'));
-        plain.or_else(|| self.read(text, self.mark))
     }
 
     fn read(&self, text: &str, mark: Option<DecimalMark>) -> Option<f64> {

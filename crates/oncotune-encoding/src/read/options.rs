@@ -84,6 +84,6 @@ fn collect(mut records: Records) -> Result<Table> {
 }
 
 fn note_stray_text(column: &Column) -> Option<String> {
-    let mixed = column.kind_of_values() == Kind::Mixed;
+    let mixed = matches!(column.kind_of_values(), Kind::Number | Kind::Mixed);
     Some(format!("{}.", mixed.then(|| column.to_numbers().err())??))
 }

@@ -135,11 +135,6 @@ impl Records {
         Place::Line { file: self.name.clone(), line: record.line() }
     }
 
-    /// A cell's number as this file writes them, unless it is none or could be two.
-    pub(crate) fn number(&self, text: &str) -> Option<f64> {
-        self.notation.number(text)
-    }
-
     /// Ends a column, with this file's decimal mark and placeholders.
     pub(crate) fn finish(&self, builder: ColumnBuilder, name: &str) -> Result<Column> {
         builder.finish_in(name, &self.notation).map_err(|error| Error::file(&self.name, error.to_string()))

@@ -10,7 +10,7 @@ use chardetng::EncodingDetector;
 use encoding_rs::{Decoder, UTF_8};
 
 use super::gzip;
-use crate::{Error, Place, Result, limits};
+use crate::{Error, Result, limits};
 
 const BLOCK: usize = 128 << 10;
 
@@ -80,11 +80,6 @@ impl Source {
     /// The number of the line that was read last, counting from 1.
     pub(crate) fn line(&self) -> usize {
         self.line
-    }
-
-    /// The line that was read last.
-    pub(crate) fn place(&self) -> Place {
-        Place::Line { file: self.name.clone(), line: self.line }
     }
 
     /// The text ahead, without reading past it: at least `bytes` of it, or all that is left.

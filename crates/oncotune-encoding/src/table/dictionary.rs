@@ -21,15 +21,6 @@ impl Dictionary {
         code
     }
 
-    pub(crate) fn len(&self) -> usize {
-        self.0.len()
-    }
-
-    /// The texts, in no order.
-    pub(crate) fn texts(&self) -> impl Iterator<Item = &str> {
-        self.0.keys().map(|text| &**text)
-    }
-
     /// The texts, each at its code.
     pub(crate) fn into_levels(self) -> Vec<String> {
         let mut levels = vec![String::new(); self.0.len()];

@@ -65,6 +65,8 @@ impl Table {
 
 /// Fewer values than this can all differ by chance.
 const TELLING_ROWS: usize = 20;
+/// More distinct texts than this tell nothing new about a column.
+const TELLING_LEVELS: usize = 500;
 
 impl Column {
     /// What the column holds, judged by its name and its values.
@@ -91,23 +93,24 @@ impl Column {
     /// Number, category, date or mixed. Selected rows keep all levels, so every fold gets the same answer.
     pub(crate) fn kind_of_values(&self) -> Kind {
         let Values::Text { levels, .. } = self.values() else { return Kind::Number };
-        let answers = || levels.iter().filter(|level| !cell::is_missing_number(level));
-        let numbers: Vec<f64> = answers().filter_map(|level| cell::number(level)).collect();
-        let words = answers().count() - numbers.len();
-        // `1,5` that the reader could not settle, or `12 mm`.
-        let quantities = answers().filter(|level| is_quantity(level)).count();
+        let answers: Vec<&str> = levels
+            .iter()
+            .map(String::as_str)
+            .filter(|level| !cell::is_missing_number(level))
+            .take(TELLING_LEVELS)
+            .collect();
+        let count = |is: fn(&str) -> bool| answers.iter().filter(|answer| is(answer)).count();
+        let numbers: Vec<f64> = answers.iter().filter_map(|answer| cell::number(answer)).collect();
+        let (words, quantities) = (answers.len() - numbers.len(), count(is_quantity));
         // Stages, grades and chromosomes mix small whole numbers with words, and are categories.
         let measured = numbers.iter().any(|x| x.fract() != 0.0 || x.abs() > 30.0);
-        if answers().filter(|level| cell::is_date(level)).count() * 2 > numbers.len() + words {
+        // A few quantities alone, such as `<50` and `>=50`, are categories too.
+        let unsettled = || count(|answer| any_number(answer).is_some() && !is_list(answer)) == answers.len();
+        if count(cell::is_date) * 2 > answers.len() {
             Kind::Date
-        } else if words > 0
-            && quantities * 2 > words
-            && (quantities > 12
-                || numbers.len() > 4
-                || answers().all(|level| any_number(level).is_some() && !is_list(level)))
-        {
+        } else if quantities * 2 > words && (quantities > 12 || numbers.len() > 4 || unsettled()) {
             Kind::Mixed
-        } else if numbers.is_empty() || answers().any(|level| cell::is_code(level)) && !is_padded(&numbers) {
+        } else if numbers.is_empty() || count(cell::is_code) > 0 && !is_padded(&numbers) {
             Kind::Category
         } else if words == 0 {
             Kind::Number
@@ -116,6 +119,16 @@ impl Column {
         } else {
             Kind::Category
         }
+    }
+
+    /// Whether the column is named and filled as patients' identifiers are, and some of them recur.
+    pub(crate) fn has_recurring_identifiers(&self) -> bool {
+        if naming(self.name()) == Naming::Other || !self.is_identifier() {
+            return false;
+        }
+        // A `sample` of `tumour` or `normal` names nobody.
+        let (distinct, present) = (self.distinct(), self.len() - self.missing());
+        distinct < present && distinct > 2 && (distinct >= 10 || distinct * 3 >= present)
     }
 
     /// Whether the column names patients or samples, or holds text that hardly ever recurs.
