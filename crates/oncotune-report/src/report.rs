@@ -19,9 +19,9 @@ use page::{Page, Section};
 /// One page about an [`Experiment`]: the result in plain words, then the data, the protocol, the figures and
 /// how to repeat the run.
 ///
-/// It tells of one model, by default the one that validated best, and compares it with the others. It holds
-/// no identifier and no row of the data, but each dot of a scatter plot is one case. Its size does not grow
-/// with the number of rows.
+/// It tells of one model, by default the one that validated best, and compares it with the others. Its size
+/// does not grow with the number of rows. It lists no rows, but each dot of a scatter plot is one case, and
+/// the notes on reading can quote a file's name or a skipped line: read it before you share it.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Report<'a> {

@@ -55,7 +55,9 @@ pub(crate) fn shortened(text: &str, most: usize) -> String {
     if length <= most {
         return text.into();
     }
-    let tail = most.saturating_sub(1) / 2;
+    // In `column=value`, the value is what tells features apart.
+    let value = text.rsplit_once('=').map(|(_, value)| value.chars().count() + 1);
+    let tail = value.map_or(most.saturating_sub(1) / 2, |value| value.min(most.saturating_sub(1) * 3 / 4));
     let head = text.chars().take(most.saturating_sub(1 + tail));
     head.chain(['…']).chain(text.chars().skip(length - tail)).collect()
 }
@@ -83,6 +85,7 @@ mod tests {
     #[test]
     fn counts_and_names_are_kept_short() {
         assert_eq!([7.0, 0.25, 1_005_020.4].map(count), ["7", "0.250", "1,005,020"]);
-        assert_eq!(shortened("HISTOLOGY=Lobulär", 9), "HIST…ulär");
+        assert_eq!(shortened("HISTOLOGY Lobulär", 9), "HIST…ulär");
+        assert_eq!(shortened("HISTOLOGY=Lobulär", 13), "HIST…=Lobulär");
     }
 }

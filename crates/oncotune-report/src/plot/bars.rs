@@ -52,7 +52,10 @@ pub fn class_balance(sets: &[(&str, usize, usize)], classes: Classes<'_>) -> Res
 pub fn comparison(metric: Metric, models: &[(&str, Estimate)], baseline: Option<f64>) -> Result<Svg> {
     let limits = |estimate: &Estimate| estimate.interval.map_or([estimate.value; 2], |it| [it.low, it.high]);
     let label = words::capitalised(metric.label());
-    let x = Axis::holding(&label, models.iter().flat_map(|model| limits(&model.1)).chain(baseline));
+    let x = Axis::holding(
+        &label,
+        models.iter().flat_map(|model| limits(&model.1)).chain(baseline.map(|at| at - 0.01)),
+    );
     let rows: Vec<_> = models.iter().map(|model| (model.0, words::metric(Some(model.1.value)))).collect();
     let row_height = if models.len() > 8 { 17.0 } else { 26.0 };
     let mut chart = remarked(Canvas::new(&format!("{label}, with 95% intervals")), x, &rows, row_height)?;
@@ -66,7 +69,13 @@ pub fn comparison(metric: Metric, models: &[(&str, Estimate)], baseline: Option<
 
 /// The 15 most important features, by the `measure` that labels the axis, such as "Share of total gain".
 pub fn importance(title: &str, measure: &str, features: &[(&str, f64)]) -> Result<Svg> {
-    ranked(title, measure, features.iter().map(|&(name, value)| (name, value, words::number(value))))
+    let largest =
+        features.iter().map(|feature| feature.1.abs()).filter(|&size| is_drawable(size)).fold(0.0, f64::max);
+    let remark = |value: f64| match largest {
+        1e-4..1e3 => format!("{value:.*}", (2.0 - largest.log10().floor()) as usize),
+        _ => words::number(value),
+    };
+    ranked(title, measure, features.iter().map(|&(name, value)| (name, value, remark(value))))
 }
 
 /// The 15 features that share the most information with the label, each with the AUC that it gives alone.

@@ -50,15 +50,16 @@ pub(super) fn extent(values: impl IntoIterator<Item = f64>) -> Option<(f64, f64)
     ranges.reduce(|(low, high), (value, _)| (low.min(value), high.max(value)))
 }
 
-fn tick(value: f64) -> String {
-    // Narrowing drops the noise that a sum of steps leaves in the last digits.
-    match value.abs() {
-        0.0 => "0".into(),
-        1e-4..1e4 => (value as f32).to_string(),
+/// Writes all the ticks of an axis in one unit.
+fn tick_format((from, to): (f64, f64)) -> TickFormat {
+    // Narrowing to `f32` drops the noise that a sum of steps leaves in the last digits.
+    TickFormat::Custom(Arc::new(move |value| match from.abs().max(to.abs()) {
+        _ if value == 0.0 => "0".into(),
+        1e-3..1e4 => (value as f32).to_string(),
         1e4..1e6 => format!("{}k", (value / 1e3) as f32),
         1e6..1e10 => format!("{}M", (value / 1e6) as f32),
         _ => format!("{value:.1e}"),
-    }
+    }))
 }
 
 pub(super) struct Chart {
@@ -69,7 +70,7 @@ pub(super) struct Chart {
 impl Chart {
     /// Two numeric axes, below what the canvas holds already.
     pub(super) fn new(canvas: Canvas, x: Axis, y: Axis, height: f64) -> Self {
-        let layout = Layout::new(x.range, y.range).with_y_label(y.label);
+        let layout = Layout::new(x.range, y.range).with_y_label(y.label).with_ticks(TICKS);
         Self::with_layout(canvas, layout, &x.label, height)
     }
 
@@ -80,7 +81,8 @@ impl Chart {
         let names: Vec<String> = names.iter().map(|name| fitted(name, TEXT_SIZE, 165.0)).collect();
         let widest = names.iter().map(|name| text_width(name, TEXT_SIZE)).fold(0.0, f64::max);
         let mut layout = Layout::new(x.range, (names.len() as f64 - 0.5, -0.5)).with_y_categories(Vec::new());
-        layout = layout.with_force_margins(2.0 * MARGIN + widest, beside.max(22.0));
+        let (left, right) = (2.0 * MARGIN + widest, beside.max(22.0));
+        layout = layout.with_force_margins(left, right).with_ticks(((WIDTH - left - right) / 55.0) as usize);
         let mut chart = Self::with_layout(canvas, layout, &x.label, row_height * names.len() as f64);
         for (row, name) in names.iter().enumerate() {
             let (left, y) = chart.at((x.range.0, row as f64));
@@ -95,6 +97,8 @@ impl Chart {
         (layout.y_axis_min, layout.y_axis_max) = (Some(layout.y_range.0), Some(layout.y_range.1));
         // The rows run downwards, but kuva needs a rising range to lay them out.
         layout.y_range = (layout.y_range.0.min(layout.y_range.1), layout.y_range.0.max(layout.y_range.1));
+        (layout.x_tick_format, layout.y_tick_format) =
+            (tick_format(layout.x_range), tick_format(layout.y_range));
         layout.force_margin_right.get_or_insert(22.0);
         layout.theme.grid_color = "#e6eaee".into();
         (layout.theme.axis_color, layout.theme.tick_color) = (GREY.into(), GREY.into());
@@ -102,10 +106,8 @@ impl Chart {
             .with_width(WIDTH)
             .with_height(canvas.scene.height)
             .with_force_margins_y(top, FOOT)
-            .with_ticks(TICKS)
             .with_tick_size(TEXT_SIZE)
             .with_label_size(TEXT_SIZE)
-            .with_tick_format(TickFormat::Custom(Arc::new(tick)))
             .with_x_label_overlap(AxisLabelOverlap::Thin);
         let frame = ComputedLayout::from_layout(&layout);
         add_axes_and_grid(&mut canvas.scene, &frame, &layout);

@@ -1,5 +1,7 @@
 //! The rows on their first two principal components.
 
+use std::collections::HashMap;
+
 use ndarray::{Array1, Array2, ArrayView2, Axis as Along};
 
 use super::canvas::{Canvas, Key};
@@ -15,28 +17,39 @@ const MOST_DOTS_PER_CLASS: usize = 700;
 /// The rows of `x` on the first two principal components of its standardised columns.
 ///
 /// NaN is missing, and counts as the column's mean. The components are those of up to 4,000 rows, found by
-/// power iteration, and up to 700 rows of each class are drawn.
+/// power iteration, and up to 700 rows of each class are drawn. Identical rows are fanned out.
 pub fn pca(x: ArrayView2<'_, f64>, labels: &[bool], classes: Classes<'_>) -> Result<Svg> {
     same_length("labels", labels.len(), x.nrows())?;
     let rows: Vec<usize> = (0..x.nrows()).collect();
     let components = Components::fit(x.select(Along(0), &sample(&rows, MOST_FITTED)));
     let components = components.ok_or(needs("principal components", "two columns that vary"))?;
 
-    let mut by_class = [false, true].map(|class| {
+    let by_class = [false, true].map(|class| {
         let rows: Vec<usize> = rows.iter().copied().filter(|&row| labels[row] == class).collect();
-        (class, rows.len(), components.project(x.select(Along(0), &sample(&rows, MOST_DOTS_PER_CLASS))))
+        (class, components.project(x.select(Along(0), &sample(&rows, MOST_DOTS_PER_CLASS))))
     });
     let axis = |index: usize| {
         let label = format!("PC{}, {} of variance", index + 1, words::percent(components.shares[index]));
-        Axis::holding(&label, by_class.iter().flat_map(|class| class.2[index].iter().copied()))
+        Axis::holding(&label, by_class.iter().flat_map(|class| class.1[index].iter().copied()))
     };
     let mut canvas = Canvas::new("Principal components");
     canvas.legend([true, false].map(|class| (classes.name(class), Key::Patch(Style::class(class).colour))));
     let mut chart = Chart::new(canvas, axis(0), axis(1), HEIGHT);
-    // The rarer class goes on top, and is darker.
-    by_class.sort_by_key(|class| std::cmp::Reverse(class.1));
-    for ((class, _, [first, second]), opacity) in by_class.into_iter().zip([0.35, 0.6]) {
-        chart.dots(first.into_iter().zip(second), 2.2, Style::class(class).colour, opacity);
+    // The classes take turns, so that neither hides the other.
+    let mut dots = Vec::new();
+    for (class, [first, second]) in &by_class {
+        let turn = |index: usize| index * MOST_DOTS_PER_CLASS / first.len();
+        dots.extend((0..first.len()).map(|index| (turn(index), *class, (first[index], second[index]))));
+    }
+    dots.sort_by_key(|dot| dot.0);
+    let mut copies: HashMap<[u64; 2], f64> = HashMap::new();
+    for (_, class, point) in dots {
+        // Identical rows spiral outwards by the golden angle, into a disc whose area shows their number.
+        let copy =
+            copies.entry([point.0.to_bits(), point.1.to_bits()]).and_modify(|copy| *copy += 1.0).or_default();
+        let ((x, y), radius, angle) = (chart.at(point), (0.8 * copy.sqrt()).min(18.0), 2.399_963 * *copy);
+        let place = (x + radius * angle.cos(), y + radius * angle.sin());
+        chart.canvas.dots([place], 2.0, Style::class(class).colour, 0.6);
     }
     Ok(chart.finish())
 }

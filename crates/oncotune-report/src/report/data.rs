@@ -1,6 +1,7 @@
 //! The rows, what was left out of them, and the features before any model.
 
-use oncotune_encoding::{Cohort, Values};
+use ndarray::ArrayView1;
+use oncotune_encoding::{Cohort, Column, Encoder, Table, Values};
 use oncotune_metrics::Significance;
 use oncotune_metrics::association::{FeatureScores, correlation_matrix};
 
@@ -26,7 +27,7 @@ pub(super) fn section(subject: &Subject<'_>) -> Result<Section> {
         format!("{}; the rows of a group are never split between training and test", count(distinct as f64))
     });
     let class = |name: &str, rows: usize| {
-        format!("{name}: {} rows, {}", count(rows as f64), percent(rows as f64 / cohort.rows() as f64))
+        format!("“{name}”, in {} rows ({})", count(rows as f64), percent(rows as f64 / cohort.rows() as f64))
     };
     let facts = [
         ("Source", subject.report.source.clone()),
@@ -79,8 +80,49 @@ pub(super) fn section(subject: &Subject<'_>) -> Result<Section> {
 }
 
 fn features_in_brief(names: &[String]) -> String {
-    let shown: Vec<String> = names.iter().take(60).map(|name| words::shortened(name, 100)).collect();
-    format!("{}: {}{}", names.len(), shown.join(", "), if shown.len() < names.len() { ", …" } else { "" })
+    let describe =
+        |indicators: &[String]| match (words::shortened(column_of(&indicators[0]), 100), indicators.len()) {
+            (name, 1) => name,
+            (name, levels) => format!("{name} ({levels} values)"),
+        };
+    let mut columns = names.chunk_by(|a, b| column_of(a) == column_of(b)).map(describe);
+    let shown: Vec<String> = columns.by_ref().take(60).collect();
+    format!("{} in all: {}{}", names.len(), shown.join(", "), columns.next().map_or("", |_| ", …"))
+}
+
+/// The column behind a feature, which for a category's indicator is named `column=value`.
+fn column_of(feature: &str) -> &str {
+    feature.split_once('=').map_or(feature, |(column, _)| column)
+}
+
+/// A feature's values as the user knows them: not scaled, and missing where the table has a gap.
+fn in_own_units(
+    encoder: &Encoder,
+    table: &Table,
+    index: usize,
+    name: &str,
+    encoded: ArrayView1<'_, f64>,
+) -> Vec<f64> {
+    let input = |name| table.column(name).ok().filter(|_| encoder.inputs().contains(&name));
+    if let Some(Values::Numbers(values)) = input(name).map(Column::values) {
+        return values.iter().map(|&value| if is_drawable(value) { value } else { f64::NAN }).collect();
+    }
+    let category = input(column_of(name)).filter(|_| name.contains('='));
+    let value = |(row, &value): (usize, &f64)| {
+        let value =
+            encoder.scalings().get(index).map_or(value, |scaling| value * scaling.divisor + scaling.offset);
+        let is_gap = category.is_some_and(|column| column.get(row).is_none()) || !is_drawable(value);
+        // Undoing the scaling leaves a whole number slightly off.
+        let is_whole = !encoder.scalings().is_empty() && (value - value.round()).abs() < 1e-12;
+        if is_gap {
+            f64::NAN
+        } else if is_whole {
+            value.round()
+        } else {
+            value
+        }
+    };
+    encoded.iter().enumerate().map(value).collect()
 }
 
 struct Feature<'a> {
@@ -108,14 +150,8 @@ pub(super) fn features(subject: &Subject<'_>) -> Result<Section> {
     let (names, labels) = (encoder.feature_names(), rows.labels());
 
     let mut features = Vec::new();
-    for (name, encoded) in names.iter().zip(x.columns()) {
-        // A column of numbers is shown in its own units, not scaled or imputed.
-        let values = match rows.table().column(name).map(|column| column.values()) {
-            Ok(Values::Numbers(values)) if encoder.inputs().contains(&name.as_str()) => values.to_vec(),
-            _ => encoded.to_vec(),
-        };
-        let values: Vec<f64> =
-            values.into_iter().map(|value| if is_drawable(value) { value } else { f64::NAN }).collect();
+    for (index, name) in names.iter().enumerate() {
+        let values = in_own_units(encoder, rows.table(), index, name, x.column(index));
         features.push(Feature { name, scores: FeatureScores::of_numbers(&values, labels)?, values });
     }
     features.sort_by(|a, b| information(&b.scores).total_cmp(&information(&a.scores)));
@@ -138,8 +174,8 @@ pub(super) fn features(subject: &Subject<'_>) -> Result<Section> {
         );
         section.figure(plot::correlation_heatmap(&names, &correlation_matrix(&columns, None)?), caption)?;
     }
-    let caption =
-        "A sample of each class, on the two directions in which the standardised features vary most.";
+    let caption = "A sample of each class, on the two directions in which the standardised features vary most. \
+        Rows that coincide are fanned out.";
     section.figure(plot::pca(x.view(), labels, subject.classes()), caption)?;
 
     if !varying.is_empty() {

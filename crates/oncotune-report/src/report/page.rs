@@ -67,7 +67,8 @@ impl From<String> for Cell {
 
 impl From<Option<oncotune_metrics::Estimate>> for Cell {
     fn from(estimate: Option<oncotune_metrics::Estimate>) -> Self {
-        let interval = estimate.and_then(|estimate| estimate.interval).map(|interval| interval.to_string());
+        let interval = estimate.and_then(|estimate| estimate.interval).filter(|it| it.high - it.low > 1e-9);
+        let interval = interval.map(|interval| interval.to_string());
         Self(crate::words::metric(estimate.map(|estimate| estimate.value)), interval.unwrap_or_default())
     }
 }

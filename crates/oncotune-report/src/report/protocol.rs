@@ -36,11 +36,7 @@ pub(super) fn section(subject: &Subject<'_>) -> Section {
         ("Test rows", Some(experiment.design().into())),
         (
             "Model",
-            Some(format!(
-                "{} ({}): {choice}",
-                subject.entry.name(),
-                pipeline.model().kind().replace('_', " ")
-            )),
+            Some(format!("“{}”, of the kind {}: {choice}", subject.entry.name(), pipeline.model().kind())),
         ),
         ("Validation", training.folds.as_ref().map(|folds| format!("{folds}, within the training rows"))),
         ("Tuning", tuning),

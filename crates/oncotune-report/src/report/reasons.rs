@@ -49,7 +49,7 @@ pub(super) fn section(subject: &Subject<'_>) -> Result<Section> {
         let names = pipeline.encoder().feature_names();
         let names: Vec<&str> = names.iter().map(String::as_str).collect();
         let caption = format!(
-            "Each dot is a test row: how far the feature moved its score towards {} (right) or away. This describes \
+            "Each dot is a test row: how far the feature moved its score towards {} or away. This describes \
              the model, and is no proof of cause.",
             subject.classes().positive
         );

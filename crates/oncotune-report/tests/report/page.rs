@@ -1,4 +1,4 @@
-use oncotune_encoding::{Cohort, Column, Recipe, Table};
+use oncotune_encoding::{Cohort, Column, Impute, Recipe, Scale, Table};
 use oncotune_metrics::Metric;
 use oncotune_models::{Booster, Logistic};
 use oncotune_report::Report;
@@ -89,6 +89,22 @@ fn a_million_rows_stay_under_three_megabytes() {
     let experiment = held_out(cohort(1_000_000, "a", 1.0), "booster");
     let html = Report::new("Title", &experiment).render().unwrap();
     assert!(html.contains("1,000,000") && html.len() < 3_000_000, "{} bytes", html.len());
+}
+
+#[test]
+fn features_are_shown_in_their_own_units_with_their_gaps() {
+    let cohort = cohort(200, "a", 1.5);
+    let side = Column::text("side", (0..200).map(|row| ["left", "right", "right", ""][row % 4]));
+    let cohort =
+        Cohort::from_labels(cohort.table().clone().with_column(side).unwrap(), cohort.labels().to_vec());
+    let mut experiment = Experiment::new(cohort.unwrap(), Folds::hold_out(0.5)).unwrap();
+    let recipe = Recipe::columns(["side"]).impute(Impute::Median).scale(Scale::Standard);
+    experiment.fit("logistic", &Workflow::new(recipe).bare(), Logistic::params()).unwrap();
+    let html = Report::new("Title", &experiment).render().unwrap();
+    let (svg, caption) = html.rsplit("<figure>").next().unwrap().split_once("<figcaption>").unwrap();
+    assert!(
+        texts(svg).ends_with(&["0".into(), "1".into()]) && caption.starts_with("Missing in 25.0% of rows.")
+    );
 }
 
 #[test]
