@@ -44,7 +44,7 @@ fn run(Args { study, variants }: &Args) -> Result {
         Ok(Cohort::new(variants.reader().keep(&study.label).read(file)?, &outcome)?)
     };
     let (cohort, source) = match study.one_file()? {
-        Some(file) => (read(file)?, file.display().to_string()),
+        Some(file) => (read(file)?, file.file_name().unwrap_or_default().display().to_string()),
         None => (oncotune::datasets::myeloid::simulated(study.seed), "simulated calls".into()),
     };
     let held_out = Folds::hold_out(if study.is_paper() { 0.3 } else { 0.2 });
@@ -73,6 +73,9 @@ fn run(Args { study, variants }: &Args) -> Result {
     let chosen = study.chosen(&experiment)?;
     chosen.pipeline().encoder().notes(cohort.table()).iter().for_each(note);
     let mut summary = experiment.summary().with("simulated", study.data.is_empty());
+    let mut report = Report::new("Pathogenicity of myeloid variants", &experiment)
+        .source(&source)
+        .simulated(study.data.is_empty());
 
     if study.is_paper() {
         // The paper oversamples first and splits afterwards, so it tests on copies of its training rows.
@@ -86,6 +89,9 @@ fn run(Args { study, variants }: &Args) -> Result {
         )?;
         print_tables(&published, Some(&experiment), &format!("the paper's protocol, which leaks; {source}"))?;
         summary = summary.with("paper_protocol", json!(published.summary()));
+        report = report.note(
+            "These are the leak-free figures; those of the paper's leaky protocol are in summary.json.",
+        );
     } else {
         print_tables(&experiment, None, &format!("unseen variants; {source}"))?;
     }
@@ -96,16 +102,18 @@ fn run(Args { study, variants }: &Args) -> Result {
     let honest = [Metric::Accuracy, Metric::Mcc, Metric::Auc, Metric::LogLoss];
     estimates(&format!("Unseen variants ({source})"), &honest, with_majority(&experiment))?;
     results::verdict(&experiment, chosen)?;
-    match experiment.unseen(chosen, "gene") {
+    let genes = experiment.unseen(chosen, "gene");
+    match &genes {
         Ok(genes) => {
-            estimates(&format!("Unseen genes ({source})"), &honest, [(chosen.name(), &genes)])?;
+            estimates(&format!("Unseen genes ({source})"), &honest, [(chosen.name(), genes)])?;
             summary = summary.with("unseen_genes", json!(genes.evaluation()));
+            report = report.also_tested("unseen genes", genes);
         }
         Err(reason) => note(format_args!("There is no score on unseen genes: {reason}")),
     }
     print_importance(chosen, &source)?;
     summary = summary.with("tiers", print_tiers(chosen, &source)?);
-    study.save(&experiment, summary)
+    study.save(&experiment, summary, report)
 }
 
 /// Tables 6, 7 and 11. Beside a leaky result stands the `honest` one of the same search.

@@ -66,10 +66,14 @@ pub fn verdict(experiment: &Experiment, chosen: &Entry) -> Result {
 
 /// Prints to standard error how an entry's search ended, and what went less than well.
 pub fn progress(entry: &Entry) {
-    match entry.history() {
-        Some(history) => note(format_args!("{history} ({:.1} s)", entry.time().as_secs_f64())),
-        None => note(format_args!("{}: done ({:.1} s)", entry.name(), entry.time().as_secs_f64())),
-    }
+    let search = entry.history().map_or("fitted".into(), |history| {
+        let (trials, stopped, failed) = (history.trials().len(), history.stopped(), history.failed());
+        let (metric, score) = (entry.pipeline().provenance().metric.label(), history.best_score());
+        format!(
+            "validation {metric} {score:.4} after {trials} trials ({stopped} stopped early, {failed} failed)"
+        )
+    });
+    note(format_args!("{}: {search} in {:.1} s", entry.name(), entry.time().as_secs_f64()));
     for warning in &entry.pipeline().provenance().warnings {
         note(format_args!("warning: {}: {warning}", entry.name()));
     }

@@ -29,6 +29,7 @@ pub(crate) struct Settings {
     plan: Option<Plan>,
     budget: Option<usize>,
     time_limit: Option<Duration>,
+    target: Option<f64>,
     racing: bool,
     simplest: bool,
     pub(crate) log: Option<PathBuf>,
@@ -56,6 +57,7 @@ impl<L: Learner> Tuner<L> {
             plan: None,
             budget: None,
             time_limit: None,
+            target: None,
             racing: true,
             simplest: false,
             log: None,
@@ -80,6 +82,12 @@ impl<L: Learner> Tuner<L> {
     /// Starts no trial after this much time. The result then depends on the machine.
     pub fn time_limit(mut self, limit: Duration) -> Self {
         self.settings.time_limit = Some(limit);
+        self
+    }
+
+    /// Ends the search once a candidate's mean over the folds is this good.
+    pub fn target(mut self, score: f64) -> Self {
+        self.settings.target = Some(score);
         self
     }
 
@@ -168,6 +176,11 @@ impl Workflow {
         space.validate()?;
         let prepared = self.prepare(cohort)?;
         let mut search = settings.apply(space.clone(), learner.starts()?).seed(self.seed);
+        if let Some(target) = settings.target {
+            let reached =
+                move |best: &Trial| best.score().is_some_and(|score| !self.metric.is_better(target, score));
+            search = search.stop_when(move |progress| progress.best.is_some_and(reached));
+        }
         if let Some(path) = log {
             // The parameters at one point stand for whatever the learner fixes outside its space.
             let fixed = format!("{:?}", learner.params(&space.nearest([])?, self.seed)?);
