@@ -43,7 +43,10 @@ fn run(Args { study, clinical, tables }: &Args) -> Result {
 
     // The patients and their predictors; 30% are held out.
     let (cohort, source) = match study.data.first() {
-        Some(file) => (clinical.cohort(study, tables.read(&study.data)?)?, file.display().to_string()),
+        Some(file) => (
+            clinical.cohort(study, tables.read(&study.data)?)?,
+            file.file_name().unwrap_or_default().display().to_string(),
+        ),
         None => (tnbc::simulated(SIMULATED_PATIENTS, study.seed), "simulated patients".into()),
     };
     let predictors = clinical.predictors(study, &cohort)?;
@@ -75,7 +78,8 @@ fn run(Args { study, clinical, tables }: &Args) -> Result {
     chosen.pipeline().encoder().notes(experiment.tested().table()).iter().for_each(note);
 
     let others = cohort.table().names().filter(|&name| !predictors.iter().any(|kept| kept == name));
-    print_statistics(&Screening::of(&cohort.clone().without(others)?)?, &source)?;
+    let screening = Screening::of(&cohort.clone().without(others)?)?;
+    print_statistics(&screening, &source)?;
     print_accuracy(&experiment, &source)?;
     print_searches(&experiment, &source)?;
     print_classes(first, &cohort, &source)?;
@@ -88,7 +92,11 @@ fn run(Args { study, clinical, tables }: &Args) -> Result {
     results::verdict(&experiment, chosen)?;
 
     let summary = experiment.summary().with("simulated", study.data.is_empty());
-    study.save(&experiment, summary.with("predictors", predictors).with("learning_curve", json!(curve)))
+    let summary = summary.with("predictors", predictors).with("learning_curve", json!(curve));
+    let report = Report::new("Triple-negative breast cancer", &experiment)
+        .source(&source)
+        .simulated(study.data.is_empty());
+    study.save(&experiment, summary, report.learning_curve(&curve).screening(&screening))
 }
 
 /// Table 2. The paper's MSE is that of the classes; that of the probabilities is the Brier score.

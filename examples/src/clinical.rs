@@ -11,7 +11,7 @@ use crate::StudyArgs;
 use crate::console::{Result, note, number, percent, table, text};
 
 /// No routine finding tells the classes apart this well by itself.
-const SUSPICIOUS_AUC: f64 = 0.9;
+const SUSPICIOUS_AUC: f64 = 0.85;
 
 /// Flags for the label and the predictors of a clinical table.
 #[derive(Args, Clone, Debug)]
@@ -128,7 +128,7 @@ fn list_columns(cohort: &Cohort) -> Result<String> {
         "say which columns were known at diagnosis. Treatments, outcomes and subtypes follow from the label, \
          and make a model look better than it is.\nDelete those from this command, and run it:\n\n\
          cargo run --release --example tnbc -- {}",
-        shlex::try_join(words.iter().map(String::as_str))?
+        shell_words::join(words)
     ))
 }
 
