@@ -99,6 +99,11 @@ impl Fit<'_> {
         let linear_term = |limit: f64| if self.nu_is_set() { 0.0 } else { limit.signum() };
         solver.reset_gradient(&source, &mut dual, linear_term);
         loop {
+            if !dual.gradient.iter().all(|slope| slope.is_finite()) {
+                return Err(Error::Numerical(
+                    "the SVM's margins overflow; scale the columns, or lower `c`".into(),
+                ));
+            }
             let extremes = dual.extremes();
             let levels = [0, dual.sides - 1].map(|side| extremes[side].level());
             // For nu, scores are divided by the margin. Under the floor, the gap would be lost in rounding.

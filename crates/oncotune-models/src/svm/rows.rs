@@ -7,6 +7,7 @@ use super::fit::Fit;
 use super::gram::Frame;
 use super::matrix::Matrix;
 use super::params::{Softness, ValidSvmParams};
+use super::solver::CacheSizes;
 use super::{Kernel, Svm, SvmParams};
 use crate::calibration::Method;
 use crate::classifier::require_finite;
@@ -20,7 +21,7 @@ const CALIBRATION_FOLDS: usize = 5;
 /// Training rows prepared once for many fits, such as one fold for all candidates of a search.
 ///
 /// Identical rows are merged, and the dot products and distances of all pairs are kept if that is
-/// faster than making them again: up to 2,000 distinct rows, which take 32 MB.
+/// faster than making them again: up to 1,200 to 2,000 distinct rows, by their width, in 32 MB at most.
 /// Any number of threads may fit at once. Each model has the same bits as one trained directly.
 ///
 /// ```
@@ -47,7 +48,7 @@ impl SvmRows {
     pub fn new(rows: &TrainingSet<'_>) -> Result<Self> {
         let mut prepared = Self::unshared(rows)?;
         let x = prepared.rows.x.view();
-        if x.nrows() <= MOST_SHARED_ROWS {
+        if x.nrows() <= CacheSizes::new(x.ncols(), usize::MAX).whole.min(MOST_SHARED_ROWS) {
             prepared.shared = Some([false, true].map(|radial| {
                 let frame = Frame::new(x, radial);
                 let products = frame.all_products(x);

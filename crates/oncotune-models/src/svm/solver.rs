@@ -36,7 +36,7 @@ impl CacheSizes {
     pub(super) fn new(columns: usize, bytes: usize) -> Self {
         // A matrix and the halves that nest within it take 4/3 of its own size.
         let most = (bytes / 4 * 3 / size_of::<f32>()).isqrt().min(smo::MAX_ROWS);
-        let whole = (2000 + 32 * columns).min(most);
+        let whole = (1200 + 16 * columns).min(most);
         Self { whole, working_set: WORKING_SET.min(whole), most }
     }
 }
@@ -67,8 +67,6 @@ impl Solver<'_> {
             if gap < tolerance || self.steps_left == 0 {
                 return;
             }
-            // A round costs steps even if it takes none, so that rounding cannot make it repeat for ever.
-            self.steps_left = self.steps_left.saturating_sub(1 + dual.len() / 64);
             if round > 0 {
                 unsettled = dual.unsettled(extremes);
             }
@@ -82,7 +80,7 @@ impl Solver<'_> {
                 }
                 _ if shrinks => _ = self.solve_part(source, dual, &unsettled, aim(0.005)),
                 Source::Rows(rows)
-                    if rows.len() <= self.cache.most && values_made > 3 * rows.len().pow(2) =>
+                    if rows.len() <= self.cache.most && values_made > 2 * rows.len().pow(2) =>
                 {
                     *source = Source::Cached(self.gram.matrix(self.x, rows));
                 }
@@ -96,6 +94,8 @@ impl Solver<'_> {
                     values_made += moved * dual.len() + working_set.len().pow(2);
                 }
             }
+            // A round costs steps even if it takes none, so that rounding cannot make it repeat for ever.
+            self.steps_left = self.steps_left.saturating_sub(1 + dual.len() / 64);
         }
     }
 
