@@ -6,6 +6,10 @@ use crate::{Bench, Result};
 mod baselines;
 #[cfg(feature = "metrics")]
 mod metrics;
+#[cfg(any(feature = "baselines", feature = "tuning"))]
+mod mvp;
+#[cfg(feature = "tuning")]
+mod tuning;
 
 /// A function that declares and runs some cases.
 pub type Suite = fn(&mut Bench) -> Result<()>;
@@ -16,4 +20,6 @@ pub const ALL: &[(&str, Suite)] = &[
     ("baselines", baselines::run),
     #[cfg(feature = "metrics")]
     ("metrics", metrics::run),
+    #[cfg(feature = "tuning")]
+    ("tuning", tuning::run),
 ];

@@ -5,20 +5,20 @@ use std::path::Path;
 
 use anyhow::anyhow;
 use ndarray::Array2;
-use oncotune_encoding::predictors::Predictors;
-use oncotune_encoding::{Cohort, Impute, Outcome, Recipe, Scale, Table};
+use oncotune_encoding::{Impute, Scale};
 use oncotune_models::{
     AdaBoost, BernoulliBayes, Booster, Cart, Classifier, Discriminant, Forest, Kernel, Logistic, Neighbours,
     Perceptron, Svm, Train, TrainingSet,
 };
 
+use super::mvp;
 use crate::{Bench, Result, Size, real_data};
 
 /// Fits, then classifies the held-out rows.
 type Run = Box<dyn Fn(&Split) -> Result<Vec<bool>> + Sync>;
 
 pub(super) fn run(bench: &mut Bench) -> Result<()> {
-    let Some(path) = real_data("clinvar/mvp/metaSVM_addtest1.anno.rare.csv.gz") else { return Ok(()) };
+    let Some(path) = real_data(mvp::FILE) else { return Ok(()) };
     let split = LazyCell::new(|| Split::read(&path));
     let models = [
         ("booster", Size::Small, model(Booster::params())),
@@ -76,17 +76,10 @@ struct Split {
 
 impl Split {
     fn read(path: &Path) -> Result<Self> {
-        let table = Table::read(path)?;
-        // The file has its gene column twice.
-        let gene = table.columns()[6].renamed("gene");
-        let cohort =
-            Cohort::new(table.with_column(gene)?, &Outcome::new("category", ["TP"]))?.grouped_by(["gene"])?;
-        let variables = Predictors::default().encode(cohort.table())?;
+        let (cohort, recipe) = mvp::read(path)?;
         let genes = cohort.groups().unwrap_or_default();
-        let (test, train): (Vec<_>, Vec<_>) =
-            variables.called_by(3).into_iter().partition(|&row| genes[row] % 10 == 0);
+        let (test, train): (Vec<_>, Vec<_>) = (0..cohort.rows()).partition(|&row| genes[row] % 10 == 0);
         let (train, test) = (cohort.select(&train), cohort.select(&test));
-        let recipe = Recipe::predictors(Predictors::default(), variables.scores());
         let (encoder, x) = recipe.impute(Impute::Median).scale(Scale::Standard).fit(&train)?;
         let held_out = encoder.transform(test.table())?;
         Ok(Self { x, y: train.labels().to_vec(), held_out, truth: test.labels().to_vec() })
