@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use clap::Parser;
 use oncotune::metrics::Agreement;
 use oncotune::models::Importance;
-use oncotune::optimizers::Paper;
+use oncotune::optimizers::{Domain, Paper};
 use oncotune::prelude::*;
 use oncotune::tuning::{Entry, Tier, leaky};
 use oncotune_examples::console::{self, Result, note, number, percent, say, table, text};
@@ -58,12 +58,16 @@ fn run(Args { study, variants }: &Args) -> Result {
     } else {
         Workflow::new(Recipe::variant_context())
     };
+    let learner = if study.is_paper() {
+        Boosting::paper()
+    } else {
+        Boosting::new().searching("learning_rate", Domain::Log(1e-3, 0.5))
+    };
     let compare = |experiment: &mut Experiment, workflow: Workflow, label: &str| -> Result {
         let workflow = workflow.seed(study.seed);
         for name in &optimizers {
-            let learner = if study.is_paper() { Boosting::paper() } else { Boosting::new() };
             let plan = study.plan(name, Paper::Myeloid, EVALUATIONS)?;
-            let tuner = study.tuner(&format!("{name}{label}"), learner, plan)?;
+            let tuner = study.tuner(&format!("{name}{label}"), learner.clone(), plan)?;
             results::progress(experiment.tune(name, &workflow, tuner)?);
         }
         results::progress(experiment.fit(FOREST, &workflow, Forest::params().seed(study.seed))?);
@@ -95,9 +99,10 @@ fn run(Args { study, variants }: &Args) -> Result {
     } else {
         print_tables(&experiment, None, &format!("unseen variants; {source}"))?;
     }
-    say(
-        "\nThe paper states log10 eta from -5 to -3 but reports optima up to -0.36, so the range searched holds those.",
-    )?;
+    let searched = if study.is_paper() { "-5 to 0" } else { "-3 to -0.3" };
+    say(format_args!(
+        "\nThe paper states log10 eta from -5 to -3 but reports optima up to -0.36, so we search {searched}."
+    ))?;
 
     let honest = [Metric::Accuracy, Metric::Mcc, Metric::Auc, Metric::LogLoss];
     estimates(&format!("Unseen variants ({source})"), &honest, with_majority(&experiment))?;

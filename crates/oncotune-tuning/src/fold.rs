@@ -6,6 +6,7 @@ use oncotune_models::{Classifier, TrainingSet};
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::balance::Rows;
+use crate::decision::Validation;
 use crate::{Result, Split, Workflow};
 
 /// Rows that were encoded and balanced by what they alone taught.
@@ -53,6 +54,11 @@ impl Fold {
     /// The rows to score.
     pub fn held_out(&self) -> ArrayView2<'_, f64> {
         self.held_out.x.view()
+    }
+
+    pub(crate) fn validation<'a>(&'a self, scores: &'a Scores) -> Validation<'a> {
+        let Rows { labels, weights, .. } = &self.held_out;
+        Validation { scores, labels, weights: weights.as_deref(), shift: self.training.shift }
     }
 
     pub(crate) fn fingerprint(&self, hash: &mut Xxh3) {

@@ -42,7 +42,8 @@ pub trait Learner: Send + Sync {
     /// Does once what all candidates share on this fold, such as binning or dot products.
     ///
     /// The scorer runs on many threads at once, and its scores must depend on the candidate alone.
-    /// If not `staged`, only the last of them counts, and the others may be left out.
+    /// If `staged`, it scores the stages in order, and may give up on the later ones, which then cannot win.
+    /// Otherwise it scores the candidate alone.
     fn prepare<'a>(&'a self, fold: &'a Fold, seed: u64, staged: bool) -> Result<Scorer<'a>> {
         let rows = fold.training()?;
         Ok(Box::new(move |candidate| {

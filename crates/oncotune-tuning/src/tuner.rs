@@ -12,7 +12,6 @@ use oncotune_optimizers::{
 use rayon::prelude::*;
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::decision::Validation;
 use crate::workflow::in_order;
 use crate::{Fold, Learner, Pipeline, Result, Scorer, Workflow};
 
@@ -186,12 +185,7 @@ impl Workflow {
             let fixed = format!("{:?}", learner.params(&space.nearest([])?, self.seed)?);
             search = search.log(path, self.fingerprint(&prepared.folds, &fixed));
         }
-        let history = self.search(
-            &search,
-            &prepared.folds,
-            &self.scorers(learner, &prepared.folds, settings.racing)?,
-            settings.racing,
-        )?;
+        let history = self.fitness(learner, &prepared.folds, settings.racing)?.run(&search)?;
 
         let complexity =
             |trial: &Trial| tuner.stage(trial).map_or(f64::NAN, |stage| learner.complexity(&stage));
@@ -211,38 +205,21 @@ impl Workflow {
         comparison: &Comparison,
     ) -> Result<Standings> {
         let folds = self.prepare(cohort)?.folds;
-        let scorers = self.scorers(learner, &folds, true)?;
-        comparison.run(|search, _| self.search(&search, &folds, &scorers, true))
+        let fitness = self.fitness(learner, &folds, true)?;
+        comparison.run(|search, _| fitness.run(&search))
     }
 
-    fn scorers<'a>(
-        &self,
+    fn fitness<'a>(
+        &'a self,
         learner: &'a impl Learner,
         folds: &'a [Fold],
         staged: bool,
-    ) -> Result<Vec<Scorer<'a>>> {
-        in_order(folds.par_iter().map(|fold| learner.prepare(fold, self.seed, staged)))
-    }
-
-    fn search(
-        &self,
-        search: &Search<'_>,
-        folds: &[Fold],
-        scorers: &[Scorer<'_>],
-        staged: bool,
-    ) -> Result<History> {
-        let direction =
-            if self.metric.higher_is_better() { Direction::Maximize } else { Direction::Minimize };
-        Ok(search.cross_validate(direction, folds.len(), |candidate, index| -> Result<_> {
-            let (stages, Fold { training, held_out }) = (scorers[index](candidate)?, &folds[index]);
-            let skipped = if staged { 0 } else { stages.len().saturating_sub(1) };
-            let fitness = |scores| {
-                let (labels, weights) = (&held_out.labels, held_out.weights.as_deref());
-                Validation { scores, labels, weights, shift: training.shift }
-                    .fitness(self.metric, self.threshold)
-            };
-            stages[skipped..].iter().map(fitness).collect()
-        })?)
+    ) -> Result<Fitness<'a>> {
+        let scorers = in_order(folds.par_iter().map(|fold| learner.prepare(fold, self.seed, staged)))?;
+        let stages = Box::new(move |candidate: &Candidate| {
+            Ok(if staged { learner.stages(candidate)?.len() } else { 1 })
+        });
+        Ok(Fitness { workflow: self, folds, scorers, stages })
     }
 
     /// Stands for everything that a trial's score depends on, besides its candidate.
@@ -251,5 +228,30 @@ impl Workflow {
         hash.update(format!("{} {} {learner}", self.metric, self.threshold).as_bytes());
         folds.iter().for_each(|fold| fold.fingerprint(&mut hash));
         format!("{:032x}", hash.digest128())
+    }
+}
+
+/// A workflow's metric as a function of a candidate and a fold.
+struct Fitness<'a> {
+    workflow: &'a Workflow,
+    folds: &'a [Fold],
+    scorers: Vec<Scorer<'a>>,
+    stages: Box<StageCount<'a>>,
+}
+
+type StageCount<'a> = dyn Fn(&Candidate) -> Result<usize> + Sync + 'a;
+
+impl Fitness<'_> {
+    fn run(&self, search: &Search<'_>) -> Result<History> {
+        let Workflow { metric, threshold, .. } = *self.workflow;
+        let direction = if metric.higher_is_better() { Direction::Maximize } else { Direction::Minimize };
+        Ok(search.cross_validate(direction, self.folds.len(), |candidate, fold| -> Result<_> {
+            let fitness = |scores| self.folds[fold].validation(scores).fitness(metric, threshold);
+            let stages = self.scorers[fold](candidate)?;
+            let mut scores = stages.iter().map(fitness).collect::<Result<Vec<_>>>()?;
+            // NaN on any fold puts a stage out, so one that was given up on cannot win on the other folds.
+            scores.resize((self.stages)(candidate)?, Some(f64::NAN));
+            Ok(scores)
+        })?)
     }
 }

@@ -24,7 +24,7 @@ use crate::{Result, TrainingSet};
 /// let (rows, held_out) = (TrainingSet::new(x.view(), &labels)?, array![[12.5], [80.5]]);
 ///
 /// let fold = BinnedFold::new(&rows, held_out.view(), 256)?;
-/// let scores = fold.staged_scores(&Booster::params(), &[5, 20])?;
+/// let scores: Vec<_> = fold.staged_scores(&Booster::params(), &[5, 20])?.collect();
 /// assert_eq!(scores[0], Booster::params().rounds(5).train(&rows)?.scores(held_out.view())?);
 /// # Ok::<(), oncotune_models::Error>(())
 /// ```
@@ -45,24 +45,31 @@ impl BinnedFold {
 
     /// The scores of the held-out rows under a booster with these parameters.
     pub fn scores(&self, params: &BoosterParams) -> Result<Array1<f64>> {
-        Ok(self.staged_scores(params, &[params.check_ref()?.rounds])?.remove(0))
+        let mut trainer = self.trainer(params)?;
+        for _ in 0..params.check_ref()?.rounds {
+            trainer.next_tree();
+        }
+        Ok(aview1(trainer.held_out_scores()).to_owned())
     }
 
-    /// The scores of the held-out rows after each number of `rounds`, for the price of the largest.
+    /// The scores of the held-out rows after each of these rising numbers of `rounds`, from one fit.
     ///
-    /// Each is, bit for bit, what training that many rounds and then predicting gives. The numbers
-    /// may come in any order, and replace the one in `params`.
-    pub fn staged_scores(&self, params: &BoosterParams, rounds: &[usize]) -> Result<Vec<Array1<f64>>> {
+    /// Each is, bit for bit, what training that many rounds and then predicting gives. Trees grow only as
+    /// the iterator advances, so dropping it ends the fit. The numbers replace the one in `params`.
+    pub fn staged_scores<'a>(
+        &'a self,
+        params: &'a BoosterParams,
+        rounds: &'a [usize],
+    ) -> Result<impl Iterator<Item = Array1<f64>> + 'a> {
         rounds.iter().try_for_each(|&count| require_tree_count("rounds", count))?;
-        let mut trainer = self.trainer(params)?;
-        let mut stages = vec![Array1::default(0); rounds.len()];
-        for round in 1..=rounds.iter().copied().max().unwrap_or(0) {
-            trainer.next_tree();
-            for (stage, _) in stages.iter_mut().zip(rounds).filter(|&(_, &count)| count == round) {
-                *stage = aview1(trainer.held_out_scores()).to_owned();
+        require(rounds.is_sorted(), "rounds", format_args!("{rounds:?}"), "in rising order")?;
+        let (mut trainer, mut grown) = (self.trainer(params)?, 0);
+        Ok(rounds.iter().map(move |&count| {
+            for _ in std::mem::replace(&mut grown, count)..count {
+                trainer.next_tree();
             }
-        }
-        Ok(stages)
+            aview1(trainer.held_out_scores()).to_owned()
+        }))
     }
 
     pub(super) fn trainer<'a>(&'a self, params: &'a BoosterParams) -> Result<Trainer<'a>> {

@@ -124,7 +124,7 @@ fn staged_scores_are_those_of_shorter_fits() {
     let (rows, (held_out, _)) = (reference.training(true), reference.held_out());
     let params = Booster::params().row_sample(0.7).column_sample(0.6).max_bins(16).seed(3);
     let fold = BinnedFold::new(&rows, held_out, 16).unwrap();
-    for (rounds, staged) in [20, 1, 7].into_iter().zip(fold.staged_scores(&params, &[20, 1, 7]).unwrap()) {
+    for (rounds, staged) in [1, 7, 20].into_iter().zip(fold.staged_scores(&params, &[1, 7, 20]).unwrap()) {
         assert_eq!(staged, params.clone().rounds(rounds).train(&rows).unwrap().scores(held_out).unwrap());
     }
     assert!(fold.scores(&Booster::params()).unwrap_err().to_string().contains("`max_bins` is 256"));

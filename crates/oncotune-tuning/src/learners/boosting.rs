@@ -1,17 +1,22 @@
+use oncotune_metrics::Metric;
 use oncotune_models::boosting::BinnedFold;
 use oncotune_models::{Booster, BoosterParams, sigmoid};
-use oncotune_optimizers::{Candidate, Space, Value};
+use oncotune_optimizers::{Candidate, Domain, Space, Value};
 
 use crate::error::require;
-use crate::{Fold, Learner, Result, Scorer, Scores};
+use crate::{Fold, Learner, Result, Scorer, Scores, Threshold};
 
 /// The booster's default, which all candidates share so that a fold is binned once.
 const BINS: usize = 256;
 /// Each stage has this share of the next one's rounds.
 const STAGE_STEP: f64 = 0.75;
 const MOST_STAGES: usize = 12;
+/// A fit ends once this many stages in a row have a higher held-out log loss than an earlier one.
+const PATIENCE: usize = 2;
 
 /// Gradient boosting. Each fold is binned once, and one fit prices several smaller numbers of rounds.
+///
+/// When racing, a fit that has clearly begun to overfit on a fold grows no further.
 #[derive(Clone, Debug)]
 pub struct Boosting {
     space: Space,
@@ -52,6 +57,15 @@ impl Boosting {
     /// Searches a space of your own. Name its dimensions after those seven parameters, `l1` or `l2`.
     pub fn over(space: Space) -> Self {
         Self { space, fixed: Booster::params(), starts_at_defaults: false }
+    }
+
+    /// Searches one parameter over another range, or adds it to the space.
+    #[must_use]
+    pub fn searching(self, name: &str, domain: Domain) -> Self {
+        let others = self.space.dimensions().iter().filter(|dimension| dimension.name() != name);
+        let space =
+            others.fold(Space::new(), |space, other| space.with(other.name(), other.domain().clone()));
+        Self { space: space.with(name, domain), ..self }
     }
 
     /// Sets the parameters that the space does not name, except for the seed and the number of bins.
@@ -137,14 +151,26 @@ impl Learner for Boosting {
         let binned = BinnedFold::new(&fold.training()?, fold.held_out(), BINS)?;
         Ok(Box::new(move |candidate| {
             let params = self.params(candidate, seed)?;
-            let stages = if staged && candidate.get("rounds").is_some() {
-                let rounds: Result<Vec<usize>> =
-                    self.stages(candidate)?.iter().map(|stage| count(stage, "rounds")).collect();
-                binned.staged_scores(&params, &rounds?)?
-            } else {
-                vec![binned.scores(&params)?]
-            };
-            Ok(stages.into_iter().map(|scores| Scores::new(scores, |score| Some(sigmoid(score)))).collect())
+            let with_probabilities = |scores| Scores::new(scores, |score| Some(sigmoid(score)));
+            if !staged || candidate.get("rounds").is_none() {
+                return Ok(vec![with_probabilities(binned.scores(&params)?)]);
+            }
+            let rounds = self
+                .stages(candidate)?
+                .iter()
+                .map(|stage| count(stage, "rounds"))
+                .collect::<Result<Vec<_>>>()?;
+            let (mut stages, mut lowest, mut worse) = (Vec::new(), f64::INFINITY, 0);
+            for scores in binned.staged_scores(&params, &rounds)?.map(with_probabilities) {
+                let loss =
+                    fold.validation(&scores).fitness(Metric::LogLoss, Threshold::Model)?.unwrap_or(f64::NAN);
+                (lowest, worse) = if loss > lowest { (lowest, worse + 1) } else { (loss, 0) };
+                stages.push(scores);
+                if worse == PATIENCE {
+                    break;
+                }
+            }
+            Ok(stages)
         }))
     }
 }
