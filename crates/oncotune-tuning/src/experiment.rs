@@ -3,6 +3,7 @@
 mod entry;
 mod held_out;
 mod learning_curve;
+mod monte_carlo;
 mod summary;
 mod test_set;
 
@@ -18,6 +19,7 @@ use rayon::prelude::*;
 pub use entry::Entry;
 pub use held_out::HeldOut;
 pub use learning_curve::{CurvePoint, LearningCurve};
+pub use monte_carlo::Draws;
 pub use summary::Summary;
 
 use crate::error::require;

@@ -26,6 +26,7 @@
 pub mod folds;
 pub mod leaky;
 pub mod learners;
+pub mod rule_search;
 
 mod atomic;
 mod balance;
@@ -43,11 +44,12 @@ pub use atomic::write_atomically;
 pub use balance::Balance;
 pub use decision::Threshold;
 pub use error::{Error, Result};
-pub use experiment::{CurvePoint, Entry, Experiment, HeldOut, LearningCurve, Summary};
+pub use experiment::{CurvePoint, Draws, Entry, Experiment, HeldOut, LearningCurve, Summary};
 pub use fold::{Fold, Scores};
 pub use folds::{Folds, Split};
 pub use learner::{Learner, Scorer, Tunable};
 pub use pipeline::{AnyModel, Contributions, Pipeline, Prediction, Provenance, Tier};
+pub use rule_search::RuleSearch;
 pub use screening::Screening;
 pub use tuner::{Tuned, Tuner};
 pub use workflow::Workflow;

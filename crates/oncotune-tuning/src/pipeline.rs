@@ -3,6 +3,7 @@
 mod any_model;
 mod explain;
 mod file;
+mod levels;
 mod prediction;
 mod provenance;
 

@@ -138,7 +138,7 @@ impl Workflow {
             library: env!("CARGO_PKG_VERSION").into(),
             parameters: format!("{params:?}"),
             seed: self.seed,
-            genome_build: Build::of(cohort.table()),
+            genome_build: Build::of(cohort.table()).filter(|_| !training.encoder.is_of_predictors()),
             rows: cohort.rows(),
             positives: cohort.positives(),
             balance: self.balance.to_string(),

@@ -14,6 +14,7 @@
 //! # Ok::<(), oncotune_encoding::Error>(())
 //! ```
 
+mod missense;
 mod outcome;
 mod receptors;
 

@@ -183,6 +183,21 @@ impl Variables {
         &self.calls
     }
 
+    /// Those of the [`calls`](Self::calls) that are among the six variables of the paper's tree.
+    pub fn paper_calls(&self) -> Vec<String> {
+        self.calls.iter().filter(|name| TREE_VARIABLES.contains(&name.as_str())).cloned().collect()
+    }
+
+    /// Those of the [`calls`](Self::calls) that the paper tried and left out, from `InterPro` to `Essential`.
+    pub fn other_calls(&self) -> Vec<&str> {
+        let is_predictor = |name: &str| PREDICTORS.iter().any(|predictor| predictor.name == name);
+        self.calls
+            .iter()
+            .map(String::as_str)
+            .filter(|name| !TREE_VARIABLES.contains(name) && !is_predictor(name))
+            .collect()
+    }
+
     /// The names of the variables that carry the most: each predictor's score, else its rank score, else its
     /// call; and each frequency, else its flag.
     pub fn scores(&self) -> &[String] {

@@ -114,9 +114,14 @@ impl Encoder {
         }
     }
 
+    /// Whether it came from [`Recipe::predictors`], and so reads no coordinates and suits any genome build.
+    pub fn is_of_predictors(&self) -> bool {
+        matches!(self.0.source, Fitted::Predictors(_))
+    }
+
     /// Whether a reader should keep a column of this name for the encoder.
     pub fn reads(&self, name: &str) -> bool {
-        let is_source = matches!(self.0.source, Fitted::Predictors(_)) && crate::predictors::reads(name);
+        let is_source = self.is_of_predictors() && crate::predictors::reads(name);
         is_source || self.0.inputs.iter().any(|input| input.name == name)
     }
 

@@ -14,30 +14,32 @@ pub(super) struct Standard {
 impl Standard {
     /// One per column.
     pub(super) fn fit(rows: &TrainingSet<'_>) -> Result<Vec<Self>> {
-        let total: f64 = rows.class_weights().iter().sum();
-        // Measured from a row that has weight, a constant column is exactly 0 throughout.
-        let first = (0..rows.labels().len()).find(|&row| rows.weight(row) > 0.0).unwrap_or(0);
-        let x = rows.x();
-        let fit_column = |column: usize| {
-            let values = x.column(column);
-            let average = |of: &dyn Fn(f64) -> f64| {
-                let weighted = values.iter().enumerate().map(|(row, &value)| (rows.weight(row), value));
-                weighted
-                    .filter(|&(weight, _)| weight > 0.0)
-                    .map(|(weight, value)| weight * of(value))
-                    .sum::<f64>()
-                    / total
-            };
-            let mean = values[first] + average(&|value| value - values[first]);
-            let variance = average(&|value| (value - mean) * (value - mean));
-            if !variance.is_finite() {
-                return Err(Error::Numerical(format!(
-                    "the variance of column {column} overflows; rescale it"
-                )));
-            }
-            Ok(Self { mean, factor: if variance.is_normal() { variance.sqrt().recip() } else { 0.0 } })
+        let (x, total) = (rows.x(), rows.class_weights().iter().sum::<f64>());
+        let present = || {
+            x.outer_iter()
+                .enumerate()
+                .map(|(row, values)| (rows.weight(row), values))
+                .filter(|row| row.0 > 0.0)
         };
-        (0..x.ncols()).map(fit_column).collect()
+        // Measured from one of the rows, a constant column is exactly 0 throughout, and little cancels.
+        let origin = present().next().map(|(_, values)| values.to_vec()).unwrap_or_default();
+        let mut sums = vec![[0.0; 2]; x.ncols()];
+        for (weight, values) in present() {
+            let share = weight / total;
+            for ((sums, value), origin) in sums.iter_mut().zip(values).zip(&origin) {
+                let gap = value - origin;
+                *sums = [sums[0] + share * gap, sums[1] + share * gap * gap];
+            }
+        }
+        let column = |(index, ([mean, square], origin)): (usize, ([f64; 2], f64))| match square - mean * mean
+        {
+            variance if variance.is_finite() => {
+                let factor = if variance >= f64::MIN_POSITIVE { variance.sqrt().recip() } else { 0.0 };
+                Ok(Self { mean: origin + mean, factor })
+            }
+            _ => Err(Error::Numerical(format!("the variance of column {index} overflows; rescale it"))),
+        };
+        sums.into_iter().zip(origin).enumerate().map(column).collect()
     }
 
     /// Appends the scaled row to `out`.

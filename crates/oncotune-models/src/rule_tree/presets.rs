@@ -34,6 +34,20 @@ impl RuleTree {
         four_levels(columns, Exit::NegativeUnlessMet)
     }
 
+    /// The paper's [`greedy`](RuleTreeParams::greedy) builder of four levels. Its candidates are the tests of
+    /// [`published`](Self::published), and each of the columns `others`, of 0 and 1, with every exit.
+    pub fn paper_builder(columns: &[impl AsRef<str>], others: &[&str]) -> Result<RuleTreeParams> {
+        use Exit::*;
+        let mut builder = Self::published(columns)?.greedy(4);
+        for &name in others {
+            let flag = Condition::flag(find(columns, name)?, name, "is 1", "is 0");
+            for exit in [PositiveIfMet, NegativeIfMet, PositiveUnlessMet, NegativeUnlessMet] {
+                builder = builder.test(Test::new(name, [flag.clone()], exit));
+            }
+        }
+        Ok(builder)
+    }
+
     /// One predictor's call as a classifier: pathogenic where the column `name` holds 1.
     pub fn single_predictor(columns: &[impl AsRef<str>], name: &str) -> Result<RuleTreeParams> {
         Ok(clinical().test(Test::new(name, [call(columns, name)?], Exit::PositiveIfMet)))
