@@ -16,10 +16,12 @@ use oncotune::encoding::predictors::{self, Predictors, TREE_VARIABLES};
 use oncotune::metrics::Confusion;
 use oncotune::models::{AdaBoost, BernoulliBayes, Cart, Discriminant, Neighbours, Perceptron};
 use oncotune::prelude::*;
+use oncotune::report::plot;
 use oncotune::tuning::RuleSearch;
 use oncotune_examples::console::{self, Result, note, say};
 use oncotune_examples::results::{self, estimates, with_majority};
 use oncotune_examples::{StudyArgs, VariantArgs};
+use serde_json::json;
 
 /// Compares a rule short enough to check by eye with single predictors and learned models.
 ///
@@ -100,7 +102,9 @@ fn run(args @ Args { study, variants, .. }: &Args) -> Result {
     let builder = RuleTree::paper_builder(&columns, &variables.other_calls())?;
     add.rival("greedy_tree", &bare(Recipe::predictors(thresholds, columns)), builder);
     for name in &searches {
-        let mut search = RuleSearch::new(&features).class_names("neutral", "pathogenic").seed(study.seed);
+        let mut search = RuleSearch::new(features.iter().map(|name| predictors::describe(name)))
+            .class_names("neutral", "pathogenic")
+            .seed(study.seed);
         if name != SEARCHED {
             search =
                 search.optimizer(Plan::named(name)?).evaluations(if name == "bayes" { 300 } else { 10_000 });
@@ -145,7 +149,7 @@ fn run(args @ Args { study, variants, .. }: &Args) -> Result {
     };
     let table_2 =
         print::table_2(&TABLE_2.iter().map(|row| levels_of(&row.tests)).collect::<Result<Vec<_>>>()?)?;
-    let phi = print::phi(&variables)?;
+    let (names, phi) = (TABLE_2[0].tests, print::phi(&variables)?);
 
     let mut rules = vec!["published_tree", "greedy_tree"];
     rules.extend(searches.iter().map(String::as_str));
@@ -163,8 +167,13 @@ fn run(args @ Args { study, variants, .. }: &Args) -> Result {
     let compared = with_majority(&experiment).filter(|(name, _)| rules.contains(name));
     estimates("What a short rule costs", &[Metric::Accuracy, Metric::Mcc, Metric::Auc], compared)?;
 
-    let summary = experiment.summary().with("variables", variables.notes());
-    study.save(&experiment, summary.with("monte_carlo", table_1).with("topologies", table_2).with("phi", phi))
+    let summary = experiment.summary().with("variables", variables.notes()).with("monte_carlo", table_1);
+    let summary =
+        summary.with("topologies", table_2).with("phi", json!({ "variables": names, "matrix": phi }));
+    let report = Report::new("A four-level rule for missense variants", &experiment).source(&source);
+    let report = variables.notes().iter().fold(report, |report, text| report.note(text));
+    let heatmap = plot::correlation_heatmap(&names, &phi)?;
+    study.save(&experiment, summary, report.figure(heatmap, "Phi coefficients of the tree's four variables."))
 }
 
 struct Rivals<'a>(&'a mut Experiment);

@@ -83,7 +83,7 @@ pub(crate) fn table_2(levels: &[Vec<Confusion>]) -> Result<Value> {
 }
 
 /// Table S15.
-pub(crate) fn phi(variables: &Variables) -> Result<Value> {
+pub(crate) fn phi(variables: &Variables) -> Result<Vec<Vec<Option<f64>>>> {
     let names = TABLE_2[0].tests;
     let columns = names
         .iter()
@@ -96,5 +96,5 @@ pub(crate) fn phi(variables: &Variables) -> Result<Value> {
         .map(|(name, row)| [text(name)].into_iter().chain(row.iter().map(|&phi| number(phi))).collect());
     let title = format!("Phi coefficients; the paper has {PHI_EXAC_COMMON} for ExAC and COMMON");
     table(title, &[&["Variable"][..], &names].concat(), rows)?;
-    Ok(json!({ "variables": names, "matrix": phi }))
+    Ok(phi)
 }

@@ -39,10 +39,15 @@ def main() -> None:
     # Row weights are given as copies, which is what they mean.
     copies = np.repeat(np.arange(ROWS), weights)
     probabilities = {
-        name: [model.fit(x[rows], y[rows]).predict_proba(held_out)[:, 1].round(9).tolist() for rows in (..., copies)]
+        name: [
+            model.fit(x[rows], y[rows]).predict_proba(held_out)[:, 1].round(9).tolist()
+            for rows in (..., copies)
+        ]
         for name, model in models.items()
     }
-    perceptrons = [make_pipeline(StandardScaler(), MLPClassifier(random_state=seed)).fit(x, y) for seed in range(10)]
+    perceptrons = [
+        make_pipeline(StandardScaler(), MLPClassifier(random_state=seed)).fit(x, y) for seed in range(10)
+    ]
     reference = {
         "x": x.tolist(),
         "labels": y.tolist(),
@@ -50,7 +55,9 @@ def main() -> None:
         "held_out": held_out.tolist(),
         "probabilities": probabilities,
         "perceptron_losses": [round(log_loss(y, model.predict_proba(x)), 5) for model in perceptrons],
-        "perceptron_mean": np.mean([model.predict_proba(held_out)[:, 1] for model in perceptrons], 0).round(4).tolist(),
+        "perceptron_mean": np.mean([model.predict_proba(held_out)[:, 1] for model in perceptrons], 0)
+        .round(4)
+        .tolist(),
     }
     OUTPUT.write_text(json.dumps(reference, separators=(",", ":")) + "\n")
 

@@ -96,8 +96,8 @@ impl RuleSearch {
     fn test(&self, Step { cuts, cut, class }: Step<'_>) -> Test {
         let (name, threshold) = (&self.columns[cuts.column], cuts.threshold(cut));
         let (condition, [met, unmet]) = match class == cuts.high_class {
-            true => (Condition::at_least(cuts.column, name, threshold), ["is 1", "is 0"]),
-            false => (Condition::below(cuts.column, name, threshold), ["is 0", "is 1"]),
+            true => (Condition::at_least(cuts.column, name, threshold), ["is true", "is false"]),
+            false => (Condition::below(cuts.column, name, threshold), ["is false", "is true"]),
         };
         let exit = if class { Exit::PositiveIfMet } else { Exit::NegativeIfMet };
         Test::new(name, [if cuts.is_flag { condition.worded(met, unmet) } else { condition }], exit)

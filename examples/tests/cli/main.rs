@@ -1,5 +1,6 @@
 //! The examples, run as processes. `cargo test` builds them first.
 
+mod clinvar;
 mod myeloid;
 
 use std::path::Path;

@@ -1,3 +1,4 @@
 //! Tests across crates. Those on real data are ignored unless asked for, and need `ONCOTUNE_DATA`.
 
+mod clinvar;
 mod myeloid;

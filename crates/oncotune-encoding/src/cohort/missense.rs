@@ -43,11 +43,13 @@ impl Cohort {
             members.map(|(group, _)| group).collect::<HashSet<_>>().len() >= LEAST_GENES
         };
         let (note, groups) = match groups {
-            None => ("The table names no genes, so folds are not grouped by gene.", self.groups),
+            None => ("The table names no genes, so variants are not grouped by gene.", self.groups),
             Some(groups) if is_spread(&groups, false) && is_spread(&groups, true) => {
-                ("Folds are grouped by gene.", Some(groups.into()))
+                ("Variants are grouped by gene.", Some(groups.into()))
             }
-            Some(_) => ("A class has fewer than three genes, so folds are not grouped by gene.", self.groups),
+            Some(_) => {
+                ("A class has fewer than three genes, so variants are not grouped by gene.", self.groups)
+            }
         };
         Ok(Self { table: self.table.with_notes([note.into()]), groups, ..self })
     }

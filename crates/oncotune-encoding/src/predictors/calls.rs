@@ -13,7 +13,8 @@ pub(super) struct Evidence {
     pub(super) calls: Option<Vec<f64>>,
     pub(super) scores: Option<Vec<f64>>,
     pub(super) ranks: Option<Vec<f64>>,
-    pub(super) note: Option<String>,
+    /// Whether rank scores are its only source of calls.
+    pub(super) by_rank: bool,
 }
 
 /// Ordered so that the greatest of a list is its verdict.
@@ -32,7 +33,8 @@ pub(super) fn read(sources: &Sources<'_>) -> Result<Vec<Evidence>> {
     let evidence = |(index, predictor): (usize, &Predictor)| {
         let forms = [Form::Call, Form::Bare, Form::Score, Form::Rank];
         let plain = index == POLYPHEN && !forms.iter().any(|&form| sources.has(Role::Predictor(index, form)));
-        let mut found = Evidence { name: predictor.name, calls: None, scores: None, ranks: None, note: None };
+        let mut found =
+            Evidence { name: predictor.name, calls: None, scores: None, ranks: None, by_rank: false };
         let mut calls = vec![Call::Missing; sources.table.rows()];
         let mut votes = false;
         for form in forms {
@@ -48,10 +50,7 @@ pub(super) fn read(sources: &Sources<'_>) -> Result<Vec<Evidence>> {
                     _ => predictor.score,
                 };
                 let cells = Reading { predictor, form, cut }.column(column)?;
-                if form == Form::Rank && !votes {
-                    let name = column.name();
-                    found.note = Some(format!("Calls come from `{name}`, at the cut-off of dbNSFP 3."));
-                }
+                found.by_rank |= form == Form::Rank && !votes;
                 votes |= !(form == Form::Score && matches!(cut, Cut::Unknown));
                 for (call, cell) in calls.iter_mut().zip(&cells).filter(|(call, _)| **call == Call::Missing) {
                     *call = cell.0;

@@ -62,6 +62,21 @@ pub fn reads(name: &str) -> bool {
     Role::of(name).is_some()
 }
 
+/// A variable's name for a reader: for one of 0 and 1, what 1 means, such as `rare in ExAC`.
+pub fn describe(variable: &str) -> String {
+    match variable {
+        "ExAC" => "rare in ExAC".into(),
+        "NDamage" => "high NDamage".into(),
+        "COMMON" => "common in 1000 Genomes".into(),
+        _ if is_predictor(variable) => format!("damaging by {variable}"),
+        _ => variable.into(),
+    }
+}
+
+fn is_predictor(name: &str) -> bool {
+    PREDICTORS.iter().any(|predictor| predictor.name == name)
+}
+
 /// The thresholds that turn predictors and frequencies into the paper's variables.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -190,7 +205,6 @@ impl Variables {
 
     /// Those of the [`calls`](Self::calls) that the paper tried and left out, from `InterPro` to `Essential`.
     pub fn other_calls(&self) -> Vec<&str> {
-        let is_predictor = |name: &str| PREDICTORS.iter().any(|predictor| predictor.name == name);
         self.calls
             .iter()
             .map(String::as_str)
@@ -237,7 +251,7 @@ impl Variables {
     }
 
     fn add_predictors(&mut self, evidence: &[Evidence]) -> Result<()> {
-        for Evidence { name, calls, scores, ranks, note } in evidence {
+        for Evidence { name, calls, scores, ranks, .. } in evidence {
             let forms = [("_score", scores), ("_rankscore", ranks), ("", calls)];
             let mut richest = None;
             for (suffix, values) in
@@ -251,7 +265,11 @@ impl Variables {
                 }
             }
             self.scores.extend(richest);
-            self.notes.extend(note.clone());
+        }
+        let ranked = list(evidence.iter().filter(|one| one.by_rank).map(|one| one.name));
+        if !ranked.is_empty() {
+            self.notes
+                .push(format!("Calls come from rank scores, at the cut-offs of dbNSFP 3, for {ranked}."));
         }
         Ok(())
     }
