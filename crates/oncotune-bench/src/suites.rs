@@ -8,6 +8,8 @@ mod baselines;
 mod metrics;
 #[cfg(any(feature = "baselines", feature = "tuning"))]
 mod mvp;
+#[cfg(feature = "report")]
+mod report;
 #[cfg(feature = "tuning")]
 mod tuning;
 
@@ -22,4 +24,6 @@ pub const ALL: &[(&str, Suite)] = &[
     ("metrics", metrics::run),
     #[cfg(feature = "tuning")]
     ("tuning", tuning::run),
+    #[cfg(feature = "report")]
+    ("report", report::run),
 ];

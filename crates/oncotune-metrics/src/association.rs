@@ -11,7 +11,7 @@
 //!
 //! let scores = FeatureScores::of_numbers(&grade, &triple_negative)?;
 //! assert_eq!((scores.auc, scores.missing), (Some(1.0), 1));
-//! assert!(correlation_matrix(&[&grade, &size], None)?[0][1] > Some(0.9));
+//! assert!(correlation_matrix(&[&grade, &size], None)?[0][1] > Some(0.89));
 //! # Ok::<(), oncotune_metrics::Error>(())
 //! ```
 

@@ -25,6 +25,12 @@ pub(crate) fn number(value: f64) -> String {
     }
 }
 
+/// A number to so many decimals, with no minus sign before a zero.
+pub(crate) fn fixed(value: f64, decimals: usize) -> String {
+    let rounds_to_zero = value.abs() < 0.5 * 0.1_f64.powi(decimals as i32);
+    format!("{:.decimals$}", if rounds_to_zero { 0.0 } else { value })
+}
+
 /// A share as a percentage, which reads 0% or 100% only if it is exactly that.
 pub(crate) fn percent(share: f64) -> String {
     match 100.0 * share {
@@ -37,7 +43,7 @@ pub(crate) fn percent(share: f64) -> String {
 
 /// A metric to three decimals, or a dash where it is undefined.
 pub(crate) fn metric(value: Option<f64>) -> String {
-    value.map_or("–".into(), |value| format!("{value:.3}"))
+    value.map_or("–".into(), |value| fixed(value, 3))
 }
 
 pub(crate) fn p_value(p: f64) -> String {

@@ -123,9 +123,7 @@ pub fn correlation_heatmap(names: &[&str], matrix: &[Vec<Option<f64>>]) -> Resul
         canvas.text((labels - 4.0, top + middle), name, font);
         canvas.text((labels + middle, top + grid + 4.0), name, Font { angle: Some(-90.0), ..font });
         for (column, &value) in values.iter().enumerate() {
-            let text = value
-                .filter(|_| side >= 32.0)
-                .map(|value| format!("{:.2}", (value * 100.0).round() / 100.0 + 0.0));
+            let text = value.filter(|_| side >= 32.0).map(|value| words::fixed(value, 2));
             let lines: Vec<_> =
                 text.iter().map(|text| (text.as_str(), if side < 40.0 { 10 } else { 12 })).collect();
             cell(

@@ -63,7 +63,13 @@ pub fn score_by_fit_time(curve: &LearningCurve) -> Result<Svg> {
 
 fn milliseconds(step: &CurvePoint) -> FoldMean {
     let scaled = |seconds: Option<f64>| seconds.map(|seconds| 1e3 * seconds);
-    FoldMean { mean: scaled(step.seconds.mean), deviation: scaled(step.seconds.deviation), ..step.seconds }
+    let (mean, deviation) = (scaled(step.seconds.mean), scaled(step.seconds.deviation));
+    // No band of times reaches below zero.
+    FoldMean {
+        mean,
+        deviation: deviation.zip(mean).map(|(deviation, mean)| deviation.min(mean)),
+        ..step.seconds
+    }
 }
 
 fn banded(canvas: Canvas, x_label: &str, y_label: &str, lines: &[Vec<(f64, FoldMean)>]) -> Result<Svg> {
