@@ -133,7 +133,10 @@ pub fn decision_curve(models: &[(&str, Predictions<'_>)]) -> Result<Svg> {
         curves[0].iter().map(|point| (point.threshold, point.treat_all)).take_while(|point| point.1 > floor);
     chart.line(above_floor.chain([((prevalence - floor) / (1.0 - floor), floor)]), Style::REFERENCE);
     for (index, curve) in curves.iter().enumerate().rev() {
-        chart.line(curve.iter().map(|point| (point.threshold, point.model)), Style::series(index));
+        // The line breaks where it is below the axis, and does not run along it.
+        for part in curve.chunk_by(|a, b| a.model.max(b.model) > floor).filter(|part| part.len() > 1) {
+            chart.line(part.iter().map(|point| (point.threshold, point.model)), Style::series(index));
+        }
     }
     Ok(chart.finish())
 }

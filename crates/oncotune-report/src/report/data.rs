@@ -128,12 +128,15 @@ fn in_own_units(
 struct Feature<'a> {
     name: &'a str,
     values: Vec<f64>,
+    missing: f64,
     scores: FeatureScores,
 }
 
-impl Feature<'_> {
-    fn missing(&self) -> f64 {
-        self.scores.missing as f64 / self.values.len() as f64
+/// Counts a missing value as telling nothing, so that a feature known in a few rows cannot rank first.
+fn over_all_rows(scores: FeatureScores, missing: f64) -> FeatureScores {
+    FeatureScores {
+        mutual_information: scores.mutual_information.map(|nats| nats * (1.0 - missing)),
+        ..scores
     }
 }
 
@@ -152,7 +155,9 @@ pub(super) fn features(subject: &Subject<'_>) -> Result<Section> {
     let mut features = Vec::new();
     for (index, name) in names.iter().enumerate() {
         let values = in_own_units(encoder, rows.table(), index, name, x.column(index));
-        features.push(Feature { name, scores: FeatureScores::of_numbers(&values, labels)?, values });
+        let scores = FeatureScores::of_numbers(&values, labels)?;
+        let missing = scores.missing as f64 / values.len() as f64;
+        features.push(Feature { name, values, missing, scores: over_all_rows(scores, missing) });
     }
     features.sort_by(|a, b| information(&b.scores).total_cmp(&information(&a.scores)));
     let varying = &features[..features.partition_point(|feature| information(&feature.scores) >= 0.0)];
@@ -182,7 +187,7 @@ pub(super) fn features(subject: &Subject<'_>) -> Result<Section> {
         section.paragraph("The most telling features, within each class:");
     }
     for feature in varying.iter().take(MOST_DENSITIES) {
-        let missing = feature.missing();
+        let missing = feature.missing;
         let caption =
             if missing > 0.0 { format!("Missing in {} of rows.", percent(missing)) } else { String::new() };
         section.figure(plot::densities(feature.name, &feature.values, labels, subject.classes()), caption)?;
@@ -190,13 +195,20 @@ pub(super) fn features(subject: &Subject<'_>) -> Result<Section> {
     let scores = match subject.report.screening {
         Some(screening) => {
             let scored = screening.columns().iter().filter(|(_, scores)| scores.auc.is_some());
-            scored.map(|(column, scores)| (column.name.as_str(), column.missing, *scores)).collect()
+            scored
+                .map(|(column, scores)| {
+                    (column.name.as_str(), column.missing, over_all_rows(*scores, column.missing))
+                })
+                .collect()
         }
-        None => features.iter().map(|feature| (feature.name, feature.missing(), feature.scores)).collect(),
+        None => features.iter().map(|feature| (feature.name, feature.missing, feature.scores)).collect(),
     };
     list(&mut section, scores);
     let grouped = if rows.groups().is_some() { ", and take the rows of a group as independent" } else { "" };
-    section.paragraph(format!("These p-values are not corrected for the number of tests{grouped}."));
+    section.paragraph(format!(
+        "Mutual information counts a missing value as telling nothing; the other scores leave it out. \
+         The p-values are not corrected for the number of tests{grouped}."
+    ));
     Ok(section)
 }
 
