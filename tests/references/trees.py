@@ -10,7 +10,12 @@ from typing import Any
 
 import numpy as np
 import xgboost
-from sklearn.ensemble import AdaBoostClassifier, BaggingClassifier, ExtraTreesClassifier, RandomForestClassifier
+from sklearn.ensemble import (
+    AdaBoostClassifier,
+    BaggingClassifier,
+    ExtraTreesClassifier,
+    RandomForestClassifier,
+)
 from sklearn.metrics import brier_score_loss
 from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 
@@ -35,7 +40,8 @@ def boost(name: str, x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> dict[
     model = xgboost.train({"objective": "binary:logistic", "nthread": 1} | BOOSTERS[name], rows, 10)
     importances = {kind: model.get_score(importance_type=kind) for kind in ("weight", "gain", "cover")}
     return {
-        kind: rounded([found.get(f"f{column}", 0) for column in range(COLUMNS)]) for kind, found in importances.items()
+        kind: rounded([found.get(f"f{column}", 0) for column in range(COLUMNS)])
+        for kind, found in importances.items()
     } | {
         "scores": rounded(model.predict(xgboost.DMatrix(x[: 5 * SHOWN]), output_margin=True)),
         "shap": rounded(model.predict(xgboost.DMatrix(x[:SHOWN]), pred_contribs=True).ravel()),
@@ -44,7 +50,9 @@ def boost(name: str, x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> dict[
 
 def main() -> None:
     rng = np.random.default_rng(5)
-    x = np.column_stack([rng.integers(0, top, ROWS + HELD_OUT) for top in (40, 30, 7, 2, 90, 4, 12, 5, 60, 20)])
+    x = np.column_stack(
+        [rng.integers(0, top, ROWS + HELD_OUT) for top in (40, 30, 7, 2, 90, 4, 12, 5, 60, 20)]
+    )
     z = (x - x.mean(0)) / x.std(0)
     odds = np.exp(2 * z[:, 0] - z[:, 1] + 1.5 * z[:, 2] * z[:, 3] + 2 * (x[:, 5] == 3) + z[:, 9] - 1)
     y = rng.random(len(x)) < odds / (1 + odds)

@@ -1,7 +1,7 @@
 //! Rows binned once, for many fits.
 
 use linfa::ParamGuard;
-use ndarray::{Array1, ArrayView2, aview1};
+use ndarray::{Array1, ArrayView2};
 
 use super::BoosterParams;
 use super::trainer::Trainer;
@@ -45,11 +45,7 @@ impl BinnedFold {
 
     /// The scores of the held-out rows under a booster with these parameters.
     pub fn scores(&self, params: &BoosterParams) -> Result<Array1<f64>> {
-        let mut trainer = self.trainer(params)?;
-        for _ in 0..params.check_ref()?.rounds {
-            trainer.next_tree();
-        }
-        Ok(aview1(trainer.held_out_scores()).to_owned())
+        Ok(self.trainer(params)?.score_after(params.check_ref()?.rounds))
     }
 
     /// The scores of the held-out rows after each of these rising numbers of `rounds`, from one fit.
@@ -64,12 +60,7 @@ impl BinnedFold {
         rounds.iter().try_for_each(|&count| require_tree_count("rounds", count))?;
         require(rounds.is_sorted(), "rounds", format_args!("{rounds:?}"), "in rising order")?;
         let (mut trainer, mut grown) = (self.trainer(params)?, 0);
-        Ok(rounds.iter().map(move |&count| {
-            for _ in std::mem::replace(&mut grown, count)..count {
-                trainer.next_tree();
-            }
-            aview1(trainer.held_out_scores()).to_owned()
-        }))
+        Ok(rounds.iter().map(move |&count| trainer.score_after(count - std::mem::replace(&mut grown, count))))
     }
 
     pub(super) fn trainer<'a>(&'a self, params: &'a BoosterParams) -> Result<Trainer<'a>> {

@@ -72,7 +72,7 @@ impl BoosterValidParams {
     fn train(&self, rows: &TrainingSet<'_>) -> Result<Booster> {
         let rows = BinnedRows::new(rows, self.max_bins)?.bundled();
         let mut trainer = Trainer::new(self, &rows, None);
-        // Inside the pool, sharing work costs a fraction of a microsecond; from outside, a wake-up each time.
+        // The scope moves the loop into the pool. From outside, each sharing of work would cost a wake-up.
         let trees = rayon::scope(|_| (0..self.rounds).map(|_| trainer.next_tree()).collect());
         trainer.finish(trees)
     }

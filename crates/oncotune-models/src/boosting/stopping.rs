@@ -32,15 +32,17 @@ impl BoosterParams {
         let fold = BinnedFold::new(training, validation.x(), params.max_bins)?;
         let mut trainer = fold.trainer(self)?;
         let (mut trees, mut losses, mut best) = (Vec::new(), Vec::new(), 0);
-        for round in 0..params.rounds {
-            trees.push(trainer.next_tree());
-            losses.push(log_loss(trainer.held_out_scores(), validation));
-            if losses[round] < losses[best] {
-                best = round;
-            } else if round - best >= patience {
-                break;
+        rayon::scope(|_| {
+            for round in 0..params.rounds {
+                trees.push(trainer.next_tree());
+                losses.push(log_loss(trainer.held_out_scores(), validation));
+                if losses[round] < losses[best] {
+                    best = round;
+                } else if round - best >= patience {
+                    break;
+                }
             }
-        }
+        });
         trees.truncate(best + 1);
         Ok(EarlyStopped { booster: trainer.finish(trees)?, losses })
     }

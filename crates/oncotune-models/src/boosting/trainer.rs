@@ -1,6 +1,7 @@
 //! The rounds of boosting, one at a time.
 
 use fearless_simd::dispatch;
+use ndarray::Array1;
 use rand::prelude::*;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
@@ -102,6 +103,12 @@ impl<'a> Trainer<'a> {
             chunks.for_each(|(chunk, scores)| self.last_tree.add_scores(codes, chunk * CHUNK, scores));
         }
         tree
+    }
+
+    /// Grows more trees without keeping them, and returns the scores of the held-out rows.
+    pub(super) fn score_after(&mut self, rounds: usize) -> Array1<f64> {
+        rayon::scope(|_| (0..rounds).for_each(|_| drop(self.next_tree())));
+        self.held_out_scores().to_vec().into()
     }
 
     /// The scores of the held-out rows under the trees so far.

@@ -1,7 +1,9 @@
 //! Training rows, made ready for growing trees.
 
+use std::cell::LazyCell;
+
 use foldhash::HashSet;
-use ndarray::ArrayView1;
+use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
 use rayon::prelude::*;
 
 use super::bundles::{self, Bundle};
@@ -59,14 +61,11 @@ impl BinnedRows {
         let limit = (SAMPLE_ROWS as f64 / rows.len() as f64 * u64::MAX as f64) as u64;
         let sample: Vec<usize> =
             rows.iter().zip(hashes).filter(|&(_, hash)| hash <= limit).map(|(&row, _)| row).collect();
-        let cuts: Vec<Cuts> = (0..x.ncols())
-            .into_par_iter()
-            .with_min_len(1 + 5_000 / sample.len())
-            .map(|feature| match few_values(x.column(feature), &rows, max_bins) {
-                Some(values) => Cuts::between(values.into_iter().map(f64::from_bits), max_bins),
-                None => Cuts::between(sample.iter().map(|&row| x[[row, feature]]), max_bins),
-            })
-            .collect();
+        // Neighbouring columns share cache lines, so they are sampled together.
+        let width = (x.ncols() / (2 * rayon::current_num_threads())).clamp(1, 8);
+        let groups: Vec<_> = x.axis_chunks_iter(Axis(1), width).collect();
+        let groups = groups.into_par_iter().with_min_len(1 + 5_000 / (width * sample.len()));
+        let cuts: Vec<Cuts> = groups.flat_map_iter(|x| choose_cuts(x, &rows, &sample, max_bins)).collect();
         let codes = Codes::new(x, &rows, &Vec::from_iter(cuts.iter().enumerate()));
         let varies = |&feature: &usize| {
             cuts[feature].last_bin() > 1 || codes.column(feature)[..rows.len()].contains(&MISSING)
@@ -105,6 +104,17 @@ impl BinnedRows {
     pub(crate) fn features(&self) -> usize {
         self.cuts.len()
     }
+}
+
+fn choose_cuts(x: ArrayView2<'_, f64>, rows: &[usize], sample: &[usize], max_bins: usize) -> Vec<Cuts> {
+    let sampled = LazyCell::new(|| {
+        Array2::from_shape_fn((sample.len(), x.ncols()), |(row, column)| x[[sample[row], column]])
+    });
+    let cuts = |column: usize| match few_values(x.column(column), rows, max_bins) {
+        Some(values) => Cuts::between(values.into_iter().map(f64::from_bits), max_bins),
+        None => Cuts::between(sampled.column(column).iter().copied(), max_bins),
+    };
+    (0..x.ncols()).map(cuts).collect()
 }
 
 /// The bits of every value in a column, unless there are many. A sample could miss a rare category.

@@ -1,7 +1,7 @@
 //! A matrix of bins, stored by column.
 
-use fearless_simd::dispatch;
-use ndarray::{Array2, ArrayView1, ArrayView2, ArrayViewMut2, Axis};
+use fearless_simd::{Simd, dispatch};
+use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, Zip, s};
 use rayon::prelude::*;
 
 use super::cuts::Cuts;
@@ -9,9 +9,6 @@ use crate::simd;
 
 /// Kernels take rows in tiles of this many, and every array with an entry per row is padded to suit.
 pub(crate) const TILE: usize = 128;
-
-/// Values that are binned in step.
-const BATCH: usize = 32;
 
 /// One byte per value.
 #[derive(Debug)]
@@ -22,13 +19,13 @@ pub(crate) struct Codes {
 }
 
 impl Codes {
-    /// Bins the given rows of `x`; `columns` pairs each column to take with its cuts.
+    /// Bins the given ascending rows of `x`; `columns` pairs each column to take with its cuts.
     pub(super) fn new(x: ArrayView2<'_, f64>, rows: &[usize], columns: &[(usize, &Cuts)]) -> Self {
         // An odd number of tiles keeps the columns from sharing cache sets.
         let mut bins = Array2::zeros((columns.len(), (rows.len().div_ceil(TILE) | 1) * TILE));
         let tiles: Vec<_> = bins.axis_chunks_iter_mut(Axis(1), TILE).zip(rows.chunks(TILE)).collect();
         tiles.into_par_iter().with_min_len(1 + 256 / (1 + columns.len())).for_each(|(tile, rows)| {
-            dispatch!(simd::level(), _ => bin_tile(x, rows, columns, tile));
+            dispatch!(simd::level(), simd => bin_tile(simd, x, rows, columns, tile));
         });
         Self { rows: rows.len(), bins }
     }
@@ -63,25 +60,31 @@ impl Codes {
 }
 
 #[inline(always)]
-fn bin_tile(
+fn bin_tile<S: Simd>(
+    simd: S,
     x: ArrayView2<'_, f64>,
     rows: &[usize],
     columns: &[(usize, &Cuts)],
     mut tile: ArrayViewMut2<'_, u8>,
 ) {
-    let mut values = [0.0; BATCH];
+    let span = x.slice_move(s![rows[0]..=rows[rows.len() - 1], ..]);
+    let mut values = [0.0; TILE];
     for (index, (&(column, cuts), bins)) in columns.iter().zip(tile.rows_mut()).enumerate() {
-        let column: ArrayView1<'_, f64> = x.column(column);
+        let column = span.column(column);
+        // Every eighth diagonal of the next tile meets each of its cache lines, in either memory order.
+        for line in 0..TILE / 8 {
+            simd::prefetch(
+                column.as_ptr().wrapping_offset((TILE + 8 * line + index % 8) as isize * column.strides()[0]),
+            );
+        }
+        if column.len() == rows.len() {
+            Zip::from(&mut values[..rows.len()]).and(column).for_each(|value, &found| *value = found);
+        } else {
+            values.iter_mut().zip(rows).for_each(|(value, row)| *value = column[row - rows[0]]);
+        }
         let bins = bins.into_slice().expect("a column is contiguous");
-        for (rows, bins) in rows.chunks(BATCH).zip(bins.as_chunks_mut().0) {
-            // Every eighth diagonal of the next tile meets each of its cache lines, in either memory order.
-            for &row in rows.iter().skip(index % 8).step_by(8) {
-                simd::prefetch(column.as_ptr().wrapping_offset((row + TILE) as isize * column.strides()[0]));
-            }
-            for (value, &row) in values.iter_mut().zip(rows) {
-                *value = column[row];
-            }
-            cuts.bins(&values, bins);
+        for (values, bins) in values.as_chunks().0.iter().zip(bins.as_chunks_mut().0) {
+            cuts.bins(simd, values, bins);
         }
     }
 }

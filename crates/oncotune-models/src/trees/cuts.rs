@@ -1,13 +1,18 @@
 //! The thresholds that divide one column into bins.
 
+use fearless_simd::{prelude::*, u8x64};
+
 /// The bin of a missing value. Other values have bins from 1 up.
 pub(super) const MISSING: u8 = 0;
 
 /// The most cuts that leave every bin a one-byte code.
 pub(super) const MAX_CUTS: usize = 254;
 
-/// Cells of the even grid that tells a search where to start.
-const CELLS: usize = 1024;
+/// Cells of an even grid over the cuts. Most lie within one bin; the others tell a search where to start.
+const CELLS: usize = 2048;
+
+/// Stands in for the bin of a cell that holds a cut.
+const UNSURE: u8 = u8::MAX;
 
 /// Ascending finite thresholds. A value's bin is one more than the number of cuts below it.
 #[derive(Clone, Debug, PartialEq)]
@@ -16,6 +21,7 @@ pub(crate) struct Cuts {
     /// The cuts, then infinities, so that a search needs no test for the end.
     padded: Box<[f64; 512]>,
     cells_per_unit: f64,
+    bin_of_cell: Box<[u8; CELLS]>,
     /// The number of cuts in earlier cells.
     before_cell: Box<[u8; CELLS]>,
     /// The steps of a binary search that can cross the most crowded cell.
@@ -27,20 +33,22 @@ impl Cuts {
     pub(super) fn new(cuts: &[f64]) -> Self {
         let mut padded = Box::new([f64::INFINITY; 512]);
         padded[..cuts.len()].copy_from_slice(cuts);
-        let cells_per_unit = cuts.last().map_or(0.0, |last| (CELLS - 1) as f64 / (last - cuts[0]));
-        let before_cell = Box::new([0; CELLS]);
-        let mut this = Self { count: cuts.len(), padded, cells_per_unit, before_cell, steps: 0 };
-        for &cut in cuts {
-            this.before_cell[this.cell(cut)] += 1;
+        // The first and the last cell are left for values beyond the cuts.
+        let span = cuts.last().map_or(0.0, |last| last - cuts[0]);
+        let cells_per_unit = (CELLS - 4) as f64 / if span > 0.0 { span } else { 1.0 };
+        let (bin_of_cell, before_cell) = (Box::new([MISSING; CELLS]), Box::new([0; CELLS]));
+        let mut this = Self { count: cuts.len(), padded, cells_per_unit, bin_of_cell, before_cell, steps: 0 };
+        let cells: Vec<usize> = cuts.iter().map(|&cut| this.cell(cut)).collect();
+        let (mut before, mut next_cell) = (0, 1);
+        for shared in cells.chunk_by(|a, b| a == b) {
+            this.bin_of_cell[next_cell..shared[0]].fill(before + 1);
+            (this.bin_of_cell[shared[0]], this.before_cell[shared[0]]) = (UNSURE, before);
+            this.steps = this.steps.max(shared.len().ilog2() + 1);
+            (before, next_cell) = (before + shared.len() as u8, shared[0] + 1);
         }
-        let (mut before, mut most) = (0, 0);
-        for cell in this.before_cell.iter_mut() {
-            most = most.max(*cell);
-            before += std::mem::replace(cell, before);
-        }
-        // From here a search finds no cut below NaN, and the final increment wraps round to `MISSING`.
-        this.before_cell[0] = u8::MAX;
-        this.steps = u8::BITS - most.leading_zeros();
+        this.bin_of_cell[next_cell..].fill(before + 1);
+        // The highest bin there can be looks unsure, and the search must confirm it.
+        this.before_cell[next_cell..].fill(before);
         this
     }
 
@@ -86,31 +94,36 @@ impl Cuts {
         self.padded[usize::from(bin) - 1]
     }
 
+    #[inline]
     pub(super) fn bin(&self, value: f64) -> u8 {
-        let mut bin = [0];
-        self.bins(&[value], &mut bin);
-        bin[0]
+        let cell = self.cell(value);
+        if self.bin_of_cell[cell] == UNSURE { self.search(value, cell) } else { self.bin_of_cell[cell] }
     }
 
-    /// Bins several values in step, so that their searches overlap.
+    /// As [`Cuts::bin`], with no branch on the values that the grid settles.
     #[inline(always)]
-    pub(super) fn bins<const N: usize>(&self, values: &[f64; N], bins: &mut [u8; N]) {
-        let (padded, before_cell) = (&*self.padded, &*self.before_cell);
-        let mut cells = [0; N];
+    pub(super) fn bins<S: Simd>(&self, simd: S, values: &[f64; 64], bins: &mut [u8; 64]) {
+        let (mut cells, bin_of_cell) = ([0; 64], &*self.bin_of_cell);
         for (cell, &value) in cells.iter_mut().zip(values) {
             *cell = self.cell(value);
         }
-        for (below, cell) in bins.iter_mut().zip(cells) {
-            *below = before_cell[cell % CELLS];
+        for (bin, cell) in bins.iter_mut().zip(&cells) {
+            *bin = bin_of_cell[cell % CELLS];
         }
-        for step in (1..self.steps).rev() {
-            for (below, &value) in bins.iter_mut().zip(values) {
-                *below += u8::from(padded[(usize::from(*below) + (1 << step) - 1) % 512] < value) << step;
-            }
+        let mut unsure = u8x64::from_slice(simd, bins).simd_eq(UNSURE).to_bitmask();
+        while unsure != 0 {
+            let index = unsure.trailing_zeros() as usize;
+            bins[index] = self.search(values[index], cells[index] % CELLS);
+            unsure &= unsure - 1;
         }
-        for (below, &value) in bins.iter_mut().zip(values) {
-            *below = below.wrapping_add(1 + u8::from(padded[usize::from(*below)] < value));
-        }
+    }
+
+    #[inline(always)]
+    fn search(&self, value: f64, cell: usize) -> u8 {
+        let below = (0..self.steps).rev().fold(usize::from(self.before_cell[cell]), |below, step| {
+            below + (usize::from(self.padded[(below + (1 << step) - 1) % 512] < value) << step)
+        });
+        below as u8 + 1
     }
 
     /// 0 for NaN. Otherwise it never falls as the value rises, which is all that the search relies on.
@@ -119,7 +132,7 @@ impl Cuts {
         // Adding 2^52 leaves the rounded number in the low bits; unlike a cast, that vectorises.
         const ROUND: f64 = (1u64 << 52) as f64;
         const LAST: f64 = (CELLS - 1) as f64;
-        let position = (value - self.padded[0]) * self.cells_per_unit;
+        let position = (value - self.padded[0]) * self.cells_per_unit + 2.0;
         let position = if position > 1.0 { position } else { 1.0 };
         let position = if position < LAST { position } else { LAST };
         (position + ROUND).to_bits() as usize & if value.is_nan() { 0 } else { CELLS - 1 }
@@ -172,6 +185,9 @@ mod tests {
             for value in values {
                 let below = cuts.as_slice().iter().filter(|&&cut| cut < value).count();
                 assert_eq!(usize::from(cuts.bin(value)), below + 1);
+                let mut bins = [0; 64];
+                fearless_simd::dispatch!(crate::simd::level(), simd => cuts.bins(simd, &[value; 64], &mut bins));
+                assert_eq!(bins, [cuts.bin(value); 64]);
             }
         }
     }

@@ -128,18 +128,19 @@ impl<'a> Histograms<'a> {
             dispatch!(simd::level(), simd => self.round(simd, batch_rows, &mut packed));
             // The rows of a small node lie far apart. The next batch is fetched a few rows at a time,
             // so that the memory works while this batch is added.
-            let next = rows.get((batch + 1) * BATCH..).filter(|_| !is_cached).unwrap_or_default();
+            let next = rows
+                .get((batch + 1) * BATCH..)
+                .filter(|_| !is_cached && !is_run(batch_rows))
+                .unwrap_or_default();
             let mut ahead = next.chunks(STEP.div_ceil(*stride));
             for (index, (sums, block)) in histogram.iter_mut().zip(&blocks[..*stride]).enumerate() {
                 const KERNELS: [Kernel; LANES] =
                     [add::<1>, add::<2>, add::<3>, add::<4>, add::<5>, add::<6>, add::<7>, add::<8>];
-                let source = &self.layout.codes[index..];
+                let source = &self.layout.codes()[index..];
                 for (rows, packed) in batch_rows.chunks(STEP).zip(packed.chunks(STEP)) {
-                    for (codes, &row) in codes.iter_mut().zip(rows) {
-                        *codes = source[row as usize * stride];
-                    }
+                    let codes = gather(source, *stride, rows, &mut codes);
                     self.prefetch(ahead.next().unwrap_or_default());
-                    KERNELS[block.summed_lanes - 1](sums, &codes[..rows.len()], packed);
+                    KERNELS[block.summed_lanes - 1](sums, codes, packed);
                 }
             }
         }
@@ -171,7 +172,7 @@ impl<'a> Histograms<'a> {
 
     #[inline]
     fn prefetch(&self, rows: &[u32]) {
-        let Layout { codes, stride, .. } = self.layout;
+        let (codes, stride) = (self.layout.codes(), self.layout.stride);
         for &row in rows {
             simd::prefetch(self.gradients.as_ptr().wrapping_add(row as usize));
             let first = codes.as_ptr().wrapping_add(row as usize * stride);
@@ -183,18 +184,42 @@ impl<'a> Histograms<'a> {
     /// Packs each row's gradient above its hessian, which is at least 1 so that no row vanishes.
     #[inline(always)]
     fn round<S: Simd>(&self, simd: S, rows: &[u32], packed: &mut [i64; BATCH]) {
-        for (packed, &row) in packed.iter_mut().zip(rows) {
-            let [hessian, gradient] = self.gradients[row as usize];
-            *packed = (u64::from(gradient.to_bits()) << 32 | u64::from(hessian.to_bits())) as i64;
-        }
+        let mut buffer = [[0.0; 2]; STEP];
         let scale = self.quantum.recip() as f32;
         let floor = S::i32s::from_fn(simd, |lane| if lane % 2 == 0 { 1 } else { i32::MIN });
-        for packed in packed[..rows.len().next_multiple_of(8)].chunks_exact_mut(S::i64s::LEN) {
-            let pairs: S::f32s = S::i64s::from_slice(simd, packed).bitcast();
-            let rounded = (pairs * scale).round_ties_even().to_int::<S::i32s>().max(floor);
-            rounded.bitcast::<S::i64s>().store_slice(packed);
+        for (rows, packed) in rows.chunks(STEP).zip(packed.chunks_mut(STEP)) {
+            // A short last step is gathered, so that whole vectors can be read.
+            let pairs = match gather(self.gradients, 1, rows, &mut buffer) {
+                pairs if pairs.len() == STEP => pairs,
+                _ => &buffer,
+            };
+            for (pairs, packed) in
+                pairs.as_flattened().chunks_exact(S::f32s::LEN).zip(packed.chunks_exact_mut(S::i64s::LEN))
+            {
+                let rounded =
+                    (S::f32s::from_slice(simd, pairs) * scale).round_ties_even().to_int::<S::i32s>();
+                rounded.max(floor).bitcast::<S::i64s>().store_slice(packed);
+            }
         }
     }
+}
+
+/// Whether ascending rows have no gap, as in a root without sampling.
+#[inline(always)]
+fn is_run(rows: &[u32]) -> bool {
+    (rows[rows.len() - 1] - rows[0]) as usize == rows.len() - 1
+}
+
+/// The items of the given rows, which lie `stride` apart in `source`.
+#[inline(always)]
+fn gather<'a, T: Copy>(source: &'a [T], stride: usize, rows: &[u32], buffer: &'a mut [T; STEP]) -> &'a [T] {
+    match <&[u32; STEP]>::try_from(rows) {
+        Ok(_) if stride == 1 && is_run(rows) => return &source[rows[0] as usize..][..STEP],
+        // The known length unrolls the loop.
+        Ok(rows) => (0..STEP).for_each(|index| buffer[index] = source[rows[index] as usize * stride]),
+        Err(_) => buffer.iter_mut().zip(rows).for_each(|(item, &row)| *item = source[row as usize * stride]),
+    }
+    &buffer[..rows.len()]
 }
 
 type Kernel = fn(&mut BlockSums, &[[u8; LANES]], &[i64]);

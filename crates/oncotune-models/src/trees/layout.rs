@@ -39,15 +39,24 @@ pub(super) struct Slot {
 pub(crate) struct Layout {
     /// Those that are summed from rows come first.
     pub(super) blocks: Vec<Block>,
-    /// The codes of those blocks, by row and then by block.
-    pub(super) codes: Vec<[u8; LANES]>,
-    /// How many those blocks are.
+    /// Holds [`Layout::codes`] from the first cache line on, so that fewer rows straddle two.
+    buffer: Vec<[u8; LANES]>,
+    /// The number of summed blocks.
     pub(super) stride: usize,
     /// Each sum of a bundle, with a sum of a member that it is part of. Usual bins are left out.
     pub(super) shares: Vec<(Slot, Slot)>,
 }
 
 impl Layout {
+    /// The codes of the summed blocks, by row and then by block.
+    pub(super) fn codes(&self) -> &[[u8; LANES]] {
+        &self.buffer[self.start()..]
+    }
+
+    fn start(&self) -> usize {
+        self.buffer.as_ptr().align_offset(64).min(7)
+    }
+
     /// Lays out the given ascending features, in the memory of the last layout.
     pub(crate) fn arrange(&mut self, rows: &BinnedRows, features: &[usize]) {
         let bins = |feature: usize| usize::from(rows.cuts[feature].last_bin()) + 1;
@@ -106,8 +115,9 @@ impl Layout {
             .chunks(LANES)
             .map(|block| std::array::from_fn(|lane| block[lane % block.len()].0))
             .collect();
-        self.codes.resize(rows.codes.padded_rows() * self.stride, [0; LANES]);
-        let tiles = self.codes.par_chunks_mut(TILE * self.stride.max(1)).enumerate();
+        self.buffer.resize(rows.codes.padded_rows() * self.stride + 7, [0; LANES]);
+        let start = self.start();
+        let tiles = self.buffer[start..].par_chunks_exact_mut(TILE * self.stride.max(1)).enumerate();
         tiles.with_min_len(1 + 2_000 / (1 + lanes.len())).for_each(|(tile, codes)| {
             dispatch!(simd::level(), simd => transpose(simd, &columns, tile * TILE, codes));
         });

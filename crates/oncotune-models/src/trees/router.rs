@@ -3,6 +3,8 @@
 //! Most trees are swept, 64 rows at a time. A very wide tree, or a single row, is walked, with many
 //! paths under way to hide the latency of each.
 
+use std::collections::VecDeque;
+
 use fearless_simd::dispatch;
 
 use super::codes::Codes;
@@ -12,7 +14,7 @@ use super::tree::{Node, Split, Tree};
 use crate::simd;
 
 /// Paths that are walked in step.
-const PATHS: usize = 32;
+const PATHS: usize = 16;
 
 /// Gives the column that a split reads, and its test on that column.
 pub(super) type Locate<'a> = dyn Fn(&Split) -> (usize, Test) + 'a;
@@ -45,12 +47,13 @@ impl Test {
     }
 }
 
-/// A node, for walking. A leaf leads to itself.
+/// A node, for walking. The nodes of a tree lie level by level, and a leaf leads to itself.
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Step {
     column: u32,
+    /// The right child follows the left.
+    left: u32,
     test: Test,
-    next: [u32; 2],
 }
 
 /// Trees, compiled for one binning of the columns.
@@ -78,15 +81,16 @@ impl Router {
         for tree in trees {
             let subtrees = tree.subtrees();
             roots.push((steps.len() as u32, subtrees[0].depth as u32));
-            for (index, node) in tree.nodes().iter().enumerate() {
-                let here = steps.len() as u32;
-                let ((column, test), next, value) = match node {
-                    Node::Leaf { value, .. } => ((0, Test::ALWAYS_LEFT), [here; 2], *value),
+            let mut queue = VecDeque::from([0]);
+            while let Some(index) = queue.pop_front() {
+                let ((column, test), left, value) = match &tree.nodes()[index] {
+                    Node::Leaf { value, .. } => ((0, Test::ALWAYS_LEFT), steps.len(), *value),
                     Node::Split(split) => {
-                        (locate(split), [here + 1, here + 1 + subtrees[index + 1].nodes as u32], 0.0)
+                        queue.extend([index + 1, index + 1 + subtrees[index + 1].nodes]);
+                        (locate(split), steps.len() + queue.len() - 1, 0.0)
                     }
                 };
-                steps.push(Step { column: column as u32, test, next });
+                steps.push(Step { column: column as u32, left: left as u32, test });
                 values.push(value);
             }
         }
@@ -134,7 +138,7 @@ impl Router {
         for (path, at) in at.iter_mut().enumerate() {
             let step = &self.steps[*at as usize];
             let bin = bins[step.column as usize * stride + path * spacing];
-            *at = step.next[usize::from(step.test.goes_right(bin))];
+            *at = step.left + u32::from(step.test.goes_right(bin));
         }
     }
 }

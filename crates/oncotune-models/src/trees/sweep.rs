@@ -17,6 +17,9 @@ const ROWS: usize = 512;
 /// The place of a row whose leaf has been paid out. Its value is 0, and adding 0 changes no bit.
 const PARKED: u8 = u8::MAX;
 
+/// The most splits in a level. More would leave too few places for their children.
+const MAX_SPLITS: usize = 240;
+
 /// Sixteen splits of a level, as tables for shuffling.
 #[derive(Clone, Debug, Default, PartialEq)]
 struct Group {
@@ -59,14 +62,22 @@ impl Sweep {
         loop {
             let (first_group, first_column) = (sweep.groups.len(), sweep.columns.len());
             let splits = std::mem::replace(&mut level, Vec::with_capacity(32));
-            if 2 * splits.len() > usize::from(PARKED) {
+            if splits.len() > MAX_SPLITS {
                 return None;
             }
             let pays = splits.is_empty() || leaves.len() + 2 * splits.len() > 256;
             let paid = if pays { std::mem::replace(&mut leaves, vec![0.0]) } else { Vec::new() };
+            // Each split takes one more place than it frees. Those that find none wait a level.
+            let mut free = (256 - leaves.len() - splits.len()).min(127);
             for splits in splits.chunks(16) {
                 let mut group = Group::default();
                 for (lane, (index, split)) in splits.iter().enumerate() {
+                    if free == 0 {
+                        (group.limit[lane], group.children[0][lane]) = (i8::MAX, level.len() as i8);
+                        level.push((*index, *split));
+                        continue;
+                    }
+                    free -= 1;
                     let (column, Test { shift, limit }) = locate(split);
                     group.column[lane] = sweep.place_column(column as u32, first_column) | (shift & i8::MIN);
                     group.limit[lane] = limit;
