@@ -35,7 +35,7 @@ impl Cuts {
         padded[..cuts.len()].copy_from_slice(cuts);
         // The first and the last cell are left for values beyond the cuts.
         let span = cuts.last().map_or(0.0, |last| last - cuts[0]);
-        let cells_per_unit = (CELLS - 4) as f64 / if span > 0.0 { span } else { 1.0 };
+        let cells_per_unit = (CELLS - 4) as f64 / if span > 0.0 { span.min(f64::MAX) } else { 1.0 };
         let (bin_of_cell, before_cell) = (Box::new([MISSING; CELLS]), Box::new([0; CELLS]));
         let mut this = Self { count: cuts.len(), padded, cells_per_unit, bin_of_cell, before_cell, steps: 0 };
         let cells: Vec<usize> = cuts.iter().map(|&cut| this.cell(cut)).collect();
