@@ -10,6 +10,8 @@ mod metrics;
 mod mvp;
 #[cfg(feature = "report")]
 mod report;
+#[cfg(feature = "svm")]
+mod svm;
 #[cfg(feature = "tuning")]
 mod tuning;
 
@@ -26,4 +28,6 @@ pub const ALL: &[(&str, Suite)] = &[
     ("tuning", tuning::run),
     #[cfg(feature = "report")]
     ("report", report::run),
+    #[cfg(feature = "svm")]
+    ("svm", svm::run),
 ];

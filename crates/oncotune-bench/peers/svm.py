@@ -1,0 +1,71 @@
+"""SVMs by libsvm, liblinear and oneDAL, logistic regression, and the firefly-SVM paper's searches."""
+
+from typing import Any
+
+import numpy as np
+from niapy.algorithms.basic import FireflyAlgorithm
+from numpy.typing import NDArray
+from sklearn import svm
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV, PredefinedSplit
+from sklearn_nature_inspired_algorithms.model_selection import NatureInspiredSearchCV
+from worker import Job
+
+Array = NDArray[Any]
+
+STEPS = np.logspace(-1, 1, 25)
+GRID = {"kernel": ["rbf", "sigmoid", "linear"], "C": STEPS, "gamma": STEPS}
+
+
+def job(model: Any, x: Array, y: Array, held_out: Array, predict: bool) -> Job:
+    y = y.astype(x.dtype)
+    if predict:
+        model.fit(x, y)
+        return Job(lambda: model.decision_function(held_out))
+    return Job(lambda: model.fit(x, y), lambda fitted: fitted.decision_function(held_out))
+
+
+def machine(library: Any, settings: dict[str, Any]) -> Any:
+    return (library.NuSVC if "nu" in settings else library.SVC)(cache_size=2000, **settings)
+
+
+def libsvm(threads: int, settings: dict[str, Any], **data: Any) -> Job:
+    return job(machine(svm, settings), **data)
+
+
+def onedal(threads: int, settings: dict[str, Any], **data: Any) -> Job:
+    import sklearnex.svm  # Only for x86-64.
+
+    model = machine(sklearnex.svm, settings)
+    model.n_jobs = threads
+    return job(model, **data)
+
+
+def onedal_f32(x: Array, held_out: Array, **rest: Any) -> Job:
+    return onedal(x=x.astype(np.float32), held_out=held_out.astype(np.float32), **rest)
+
+
+def liblinear(threads: int, settings: dict[str, Any], **data: Any) -> Job:
+    """It minimises the squared hinge, which is a smoother problem with other margins."""
+    return job(svm.LinearSVC(C=settings["C"]), **data)
+
+
+def logistic(threads: int, solver: str = "lbfgs", **data: Any) -> Job:
+    return job(LogisticRegression(solver=solver), **data)
+
+
+def logistic_newton(**rest: Any) -> Job:
+    return logistic(solver="newton-cholesky", **rest)
+
+
+def search(threads: int, optimizer: str, x: Array, y: Array, folds: Array) -> Job:
+    shared = {"cv": PredefinedSplit(folds.astype(int)), "scoring": "f1_macro", "n_jobs": threads}
+
+    def run() -> Any:
+        if optimizer == "grid":
+            return GridSearchCV(svm.SVC(), GRID, **shared).fit(x, y)
+        limits = {"max_n_gen": 100, "max_stagnating_gen": 10, "runs": 3}
+        fireflies = FireflyAlgorithm(population_size=25, seed=42)
+        return NatureInspiredSearchCV(svm.SVC(), GRID, fireflies, **limits, **shared).fit(x, y)
+
+    return Job(run, lambda found: [found.best_score_, len(found.cv_results_["params"])])
