@@ -54,7 +54,9 @@ def main() -> None:
             models |= {f"{name} c={c} {weighting}": SVC(C=c, **kernel, **shared) for c in (0.1, 1, 30)}
             # libsvm's nu form ignores class weights.
             if weighting != "balanced" and name != "sigmoid":
-                models |= {f"{name} nu={nu} {weighting}": NuSVC(nu=nu, **kernel, **shared) for nu in (0.55, 0.65)}
+                models |= {
+                    f"{name} nu={nu} {weighting}": NuSVC(nu=nu, **kernel, **shared) for nu in (0.55, 0.65)
+                }
         for name, model in models.items():
             values = model.fit(x[rows], y[rows]).decision_function(held_out)
             scores[name] = (values + intercept_shift(model, x[rows], y[rows])).round(5).tolist()

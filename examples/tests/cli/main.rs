@@ -2,6 +2,7 @@
 
 mod clinvar;
 mod myeloid;
+mod tnbc;
 
 use std::path::Path;
 use std::process::Command;

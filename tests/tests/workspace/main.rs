@@ -2,3 +2,4 @@
 
 mod clinvar;
 mod myeloid;
+mod tnbc;
