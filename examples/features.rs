@@ -4,15 +4,11 @@
 //! cargo run --release --example features -- calls.vcf.gz
 //! ```
 
-use std::{io, iter, path::PathBuf, process::ExitCode};
+use std::{io, path::PathBuf, process::ExitCode};
 
 use clap::Parser;
-use oncotune::encoding::{
-    Column, Table,
-    variant::{COLUMNS, paper_features},
-    write::TsvWriter,
-};
-use oncotune_examples::{VariantArgs, console};
+use oncotune::encoding::{variant::with_paper_features, write::TsvWriter};
+use oncotune_examples::{TableArgs, VariantArgs, console};
 
 /// Prints each variant of a file with the myeloid paper's 14 features.
 #[derive(Parser)]
@@ -26,6 +22,9 @@ struct Args {
     /// Keep only calls with a VAF of at least 5% and a depth of at least 300, as the paper does
     #[arg(long)]
     paper_filters: bool,
+
+    #[command(flatten)]
+    table: TableArgs,
 }
 
 fn main() -> ExitCode {
@@ -33,14 +32,12 @@ fn main() -> ExitCode {
 }
 
 fn run(args: &Args) -> console::Result {
-    let reader = args.variants.reader();
+    let reader = args.variants.reader().table_options(args.table.options(0));
     let mut variants = if args.paper_filters { reader.paper_filters() } else { reader }.open(&args.file)?;
     let (mut out, mut notes) = (TsvWriter::new(io::stdout().lock()), Vec::new());
     while let Some(batch) = variants.next_batch(4096)? {
-        let empty = |name| Column::numbers(name, iter::repeat_n(f64::NAN, batch.rows()));
-        let described = COLUMNS.map(|name| batch.column(name).map_or_else(|_| empty(name), Column::clone));
-        let features = paper_features(&batch)?;
-        out.write(&Table::new(described.iter().chain(features.columns()).cloned())?)?;
+        let features = with_paper_features(&batch)?;
+        out.write(&features)?;
         notes = features.notes().to_vec();
     }
     variants.report().notes().iter().chain(&notes).for_each(console::note);

@@ -14,6 +14,8 @@ mod report;
 mod svm;
 #[cfg(feature = "tuning")]
 mod tuning;
+#[cfg(feature = "variants")]
+mod variants;
 
 /// A function that declares and runs some cases.
 pub type Suite = fn(&mut Bench) -> Result<()>;
@@ -30,4 +32,6 @@ pub const ALL: &[(&str, Suite)] = &[
     ("report", report::run),
     #[cfg(feature = "svm")]
     ("svm", svm::run),
+    #[cfg(feature = "variants")]
+    ("variants", variants::run),
 ];

@@ -38,5 +38,5 @@ pub mod write;
 pub use cohort::{Cohort, Outcome, Receptors};
 pub use error::{Error, Place, Result};
 pub use read::{DecimalMark, ReadOptions};
-pub use recipe::{Encoder, Impute, Recipe, Scale};
+pub use recipe::{Batches, Encoder, Impute, Recipe, Scale};
 pub use table::{Column, Table, Values};

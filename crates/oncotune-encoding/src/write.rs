@@ -84,7 +84,7 @@ fn tsv(table: &Table, with_header: bool) -> io::Result<Vec<u8>> {
         for (index, (values, levels)) in columns.iter().enumerate() {
             match values {
                 Values::Numbers(numbers) if numbers[row].is_nan() => {}
-                Values::Numbers(numbers) => write!(text, "{}", numbers[row])?,
+                Values::Numbers(numbers) => push_number(&mut text, numbers[row])?,
                 Values::Text { codes, .. } => {
                     text.extend(levels.get(codes[row] as usize).map_or(&[][..], |level| level.as_bytes()));
                 }
@@ -93,4 +93,43 @@ fn tsv(table: &Table, with_header: bool) -> io::Result<Vec<u8>> {
         }
     }
     Ok(text)
+}
+
+/// Writes what `Display` would, several times faster for the short decimals that most cells are.
+fn push_number(text: &mut Vec<u8>, number: f64) -> io::Result<()> {
+    const SCALE: u64 = 1_000_000;
+    let size = number.abs();
+    let millionths = (size * SCALE as f64 + 0.5) as u64;
+    if !(1e-6..1e9).contains(&size) && number.to_bits() != 0 || millionths as f64 / SCALE as f64 != size {
+        return write!(text, "{number}");
+    }
+    text.extend(number.is_sign_negative().then_some(b'-'));
+    let (start, mut whole, mut fraction) = (text.len(), millionths / SCALE, millionths % SCALE);
+    while whole > 0 || text.len() == start {
+        text.push(b'0' + (whole % 10) as u8);
+        whole /= 10;
+    }
+    text[start..].reverse();
+    text.extend((fraction > 0).then_some(b'.'));
+    while fraction > 0 {
+        text.push(b'0' + (fraction * 10 / SCALE) as u8);
+        fraction = fraction * 10 % SCALE;
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_are_written_as_display_writes_them() {
+        let scaled =
+            (0..3000).flat_map(|n| [1.0, -7.0, 1e3, 1e6, 1e8, 1e-6].map(|by| f64::from(n * 37) / by));
+        for number in scaled.chain([999_999_999.999_999, 1e300, f64::INFINITY]) {
+            let mut text = Vec::new();
+            push_number(&mut text, number).unwrap();
+            assert_eq!(String::from_utf8(text).unwrap(), number.to_string());
+        }
+    }
 }

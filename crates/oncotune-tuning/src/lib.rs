@@ -48,7 +48,7 @@ pub use experiment::{CurvePoint, Draws, Entry, Experiment, HeldOut, LearningCurv
 pub use fold::{Fold, Scores};
 pub use folds::{Folds, Split};
 pub use learner::{Learner, Scorer, Tunable};
-pub use pipeline::{AnyModel, Contributions, Pipeline, Prediction, Provenance, Tier};
+pub use pipeline::{AnyModel, Contributions, Pipeline, Prediction, Provenance, Scoring, Tier};
 pub use rule_search::RuleSearch;
 pub use screening::Screening;
 pub use tuner::{Tuned, Tuner};

@@ -6,6 +6,7 @@ mod file;
 mod levels;
 mod prediction;
 mod provenance;
+mod scoring;
 
 use ndarray::{Array2, ArrayView2};
 use oncotune_encoding::variant::Build;
@@ -18,6 +19,7 @@ pub use any_model::AnyModel;
 pub use explain::Contributions;
 pub use prediction::{Prediction, Tier};
 pub use provenance::Provenance;
+pub use scoring::Scoring;
 
 use crate::decision::Decision;
 use crate::fold::Training;

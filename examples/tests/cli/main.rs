@@ -3,6 +3,7 @@
 mod clinvar;
 mod myeloid;
 mod tnbc;
+mod variants;
 
 use std::path::Path;
 use std::process::Command;

@@ -2,4 +2,5 @@
 
 mod clinvar;
 mod myeloid;
+mod scoring;
 mod tnbc;

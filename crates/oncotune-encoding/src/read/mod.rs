@@ -34,6 +34,7 @@ mod workbook;
 pub(crate) use builder::ColumnBuilder;
 pub use notation::DecimalMark;
 pub use options::ReadOptions;
+pub(crate) use options::collect_rows;
 pub(crate) use record::Record;
 pub(crate) use records::Records;
 pub(crate) use source::Source;

@@ -11,7 +11,7 @@ pub struct ReadOptions {
     pub(super) decimal_mark: Option<DecimalMark>,
     pub(super) header_line: Option<usize>,
     pub(super) data_line: Option<usize>,
-    pub(super) missing: Vec<String>,
+    pub(crate) missing: Vec<String>,
 }
 
 impl ReadOptions {
@@ -63,9 +63,16 @@ impl ReadOptions {
 }
 
 fn collect(mut records: Records) -> Result<Table> {
+    let table = collect_rows(&mut records, usize::MAX)?;
+    let strays: Vec<_> = table.columns().iter().filter_map(note_stray_text).collect();
+    Ok(table.with_notes(records.notes()).with_notes(strays))
+}
+
+/// The next `rows` rows, or all that are left.
+pub(crate) fn collect_rows(records: &mut Records, rows: usize) -> Result<Table> {
     let mut builders: Vec<_> = records.header().iter().map(|_| ColumnBuilder::default()).collect();
     let (mut record, mut lines) = (Record::default(), Vec::new());
-    while records.read(&mut record)? {
+    while lines.len() < rows && records.read(&mut record)? {
         builders.iter_mut().enumerate().for_each(|(column, builder)| builder.push(record.get(column)));
         lines.push(record.line());
     }
@@ -78,9 +85,7 @@ fn collect(mut records: Records) -> Result<Table> {
             columns.push(column.renamed(format!("column {}", index + 1)));
         }
     }
-    let table = Table::new(columns)?.with_lines(records.name(), lines);
-    let strays: Vec<_> = table.columns().iter().filter_map(note_stray_text).collect();
-    Ok(table.with_notes(records.notes()).with_notes(strays))
+    Ok(Table::new(columns)?.with_lines(records.name(), lines))
 }
 
 fn note_stray_text(column: &Column) -> Option<String> {

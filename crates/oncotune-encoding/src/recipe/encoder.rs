@@ -135,6 +135,10 @@ impl Encoder {
         !matches!(self.0.source, Fitted::Columns | Fitted::PaperFeatures | Fitted::Predictors(_))
     }
 
+    pub(super) fn source(&self) -> &Fitted {
+        &self.0.source
+    }
+
     /// The number of features.
     pub fn width(&self) -> usize {
         self.0.width()
@@ -177,7 +181,10 @@ impl Parts {
         let of_variants = self.source.reads_variants();
         for input in &self.inputs {
             let name = if of_variants { paper::stand_in(table, &input.name) } else { &input.name };
-            input.check(table.column(name)?, imputes)?;
+            let column = table.column(name)?;
+            if !(of_variants && paper::may_be_empty(table, column)) {
+                input.check(column, imputes)?;
+            }
         }
         if of_variants {
             let trained = self.columns.iter().filter(|coding| !coding.empty);

@@ -22,6 +22,7 @@
 //! # Ok::<(), oncotune_encoding::Error>(())
 //! ```
 
+mod batches;
 mod categories;
 mod coding;
 mod context;
@@ -33,6 +34,7 @@ mod predictors;
 mod scale;
 mod source;
 
+pub use batches::Batches;
 pub use coding::Coding;
 pub use encoder::Encoder;
 pub use impute::Impute;

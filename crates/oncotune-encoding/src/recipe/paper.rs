@@ -2,8 +2,8 @@
 
 use super::{Recipe, input::Input, source::Source};
 use crate::{
-    Error, Result, Table,
-    variant::{PAPER_FEATURES, absent_source},
+    Column, Error, Result, Table,
+    variant::{Consequence, PAPER_FEATURES, absent_source},
 };
 
 impl Recipe {
@@ -42,6 +42,18 @@ pub(super) fn inputs(table: &Table) -> Result<Vec<Input>> {
         return Err(Error::Cohort(problem.into()));
     }
     Ok(inputs)
+}
+
+/// Whether the column is about coding sequence, and the consequences show that no variant lies in any.
+pub(super) fn may_be_empty(table: &Table, column: &Column) -> bool {
+    let is_all_outside = |consequences: &Column| {
+        let mut classes =
+            (0..table.rows()).filter_map(|row| Consequence::parse(&consequences.get(row)?)).peekable();
+        classes.peek().is_some() && !classes.any(Consequence::is_coding)
+    };
+    matches!(column.name(), "exon" | "protein_change")
+        && column.is_blank()
+        && table.column("consequence").is_ok_and(is_all_outside)
 }
 
 /// Insists on each of the paper's features that had values in training, where it stands in for its source.

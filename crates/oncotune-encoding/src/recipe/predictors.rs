@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Recipe, source::Source, strings};
-use crate::{Error, Result, Table, error::count, predictors::Predictors};
+use crate::{Error, Result, Table, predictors::Predictors};
 
 impl Recipe {
     /// Starts from these [variables](crate::predictors), made with these thresholds.
@@ -44,12 +44,6 @@ impl Selection {
     }
 
     pub(super) fn notes(&self, table: &Table) -> Vec<String> {
-        let Ok(variables) = self.thresholds.encode(table) else { return Vec::new() };
-        let left = table.rows() - variables.called_by(1).len();
-        let note = format!(
-            "Left {} unclassified, with no call from SIFT, PolyPhen or PROVEAN.",
-            count(left, "variant")
-        );
-        variables.notes().iter().cloned().chain((left > 0).then_some(note)).collect()
+        self.thresholds.encode(table).map_or(Vec::new(), |variables| variables.notes().to_vec())
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{
     AminoAcid::{self, *},
-    ChangeKind, Consequence, ProteinChange,
+    COLUMNS, ChangeKind, Consequence, ProteinChange,
     columns::{Decoded, Sites, numbers, optional},
 };
 use crate::{Column, Result, Table, error::list};
@@ -131,6 +131,14 @@ pub fn paper_features(table: &Table) -> Result<Table> {
         format!("Nothing gives `{source}`, so every row is missing {names}.")
     });
     Ok(Table::new(columns)?.with_notes(notes))
+}
+
+/// All the canonical [`COLUMNS`], empty where `table` lacks one, and then its [`paper_features`] with their notes.
+pub fn with_paper_features(table: &Table) -> Result<Table> {
+    let empty = |name| Column::numbers(name, std::iter::repeat_n(f64::NAN, table.rows()));
+    let described = COLUMNS.map(|name| table.column(name).map_or_else(|_| empty(name), Column::clone));
+    let features = paper_features(table)?;
+    Ok(Table::new(described.iter().chain(features.columns()).cloned())?.with_notes(features.notes().to_vec()))
 }
 
 /// `Protbin`, `aarefbin`, `aamutbin`, `aarefChemical`, `aamutChemicalVal` and `Grantham`.

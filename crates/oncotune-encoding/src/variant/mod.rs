@@ -29,7 +29,7 @@ pub use chromosome::Chromosome;
 pub use columns::COLUMNS;
 pub use consequence::Consequence;
 pub(crate) use description::{Class, Description};
-pub use features::{PAPER_FEATURES, absent_source, paper_features};
+pub use features::{PAPER_FEATURES, absent_source, paper_features, with_paper_features};
 pub use identity::groups;
 pub use protein::{ChangeKind, ProteinChange};
 pub use read::{Format, Report, Skip, VafUnit, VariantReader, Variants};

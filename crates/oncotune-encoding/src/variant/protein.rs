@@ -115,7 +115,8 @@ fn unwrapped(text: &str) -> Option<&str> {
 fn site(text: &str) -> Option<(Vec<AminoAcid>, u32, &str)> {
     let (named, rest) = text.split_at(text.find(|c: char| c.is_ascii_digit())?);
     let (digits, rest) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit()).unwrap_or(rest.len()));
-    let named = residues(named, Ter)?;
+    // Oncotator writes `-` where an insertion replaces no residue.
+    let named = residues(named.strip_prefix('-').unwrap_or(named), Ter)?;
     Some((named, digits.parse().ok().filter(|&position| position > 0)?, rest))
 }
 
@@ -229,7 +230,7 @@ mod tests {
             ("p.Val600Glu p.(Val600Glu) p.V600E NP_004324.2:p.Val600Glu", Missense, 600),
             ("p.Leu57= p.Leu57%3D p.(Leu57=)", Synonymous, 57),
             ("p.Gln61Ter p.Q61* p.Gln61Stop", Nonsense, 61),
-            ("p.Gly646TrpfsTer12 p.Gly646fs p.GIM646fs", Frameshift, 646),
+            ("p.Gly646TrpfsTer12 p.Gly646fs p.GIM646fs p.-646fs", Frameshift, 646),
             ("p.Ter394GlnextTer9 p.*394Qext*9", Extension, 394),
             ("p.Leu747_Pro753delinsSer p.LR747S p.747_748LR>S p.L747_R748delLRinsS", Delins, 747),
         ] {

@@ -209,7 +209,7 @@ impl Binding {
 /// SnpSift's prefix is dropped, so that dbNSFP's columns have one name.
 pub(super) fn keys(name: &str) -> [String; 2] {
     let name = name.strip_prefix("dbNSFP_").unwrap_or(name);
-    [letters(name), letters(name.split(['(', '[']).next().unwrap_or(name))]
+    [letters(name), letters(name.split(['(', '[', '（']).next().unwrap_or(name))]
 }
 
 /// The name that equals `wanted`, or else the first that differs from it only in case.

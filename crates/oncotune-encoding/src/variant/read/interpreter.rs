@@ -14,7 +14,8 @@ use crate::{
     Error, Place, Result,
     read::cell,
     variant::{
-        Build, Chromosome, Consequence, ProteinChange, Significance, Variant, protein::without_prefix,
+        Build, Chromosome, Consequence, ProteinChange, Significance, Variant, call::is_bases,
+        protein::without_prefix,
     },
 };
 
@@ -81,7 +82,7 @@ impl Interpreter {
                 "alt" => has(Genotype) || has(OtherAlt),
                 "consequence" => has(Region) || self.gives("protein_change"),
                 "protein_change" => has(AaChange) || has(Residues) && has(ResidueNumber),
-                "exon" | "transcript" => has(AaChange),
+                "gene" | "exon" | "transcript" => has(AaChange),
                 "vaf" => has(AltCount) && self.gives("depth"),
                 "depth" => has(AltCount) && has(RefCount),
                 "build" => self.report.build.is_some(),
@@ -217,6 +218,10 @@ impl Interpreter {
             "" if self.binding.has(Role::Chrom) => self.doubt("had no chromosome, which is left missing", ""),
             "" => {}
             name => variant.chromosome = Some(Chromosome::new(name)),
+        }
+        let is_odd = |allele: &&str| !matches!(*allele, "" | "-") && !is_bases(allele);
+        if let Some(allele) = [fields[Role::Ref], fields[Role::Alt]].into_iter().find(is_odd) {
+            self.doubt("had an allele that is not bases, and so no type", allele);
         }
         variant.position = self.parse(fields, Role::Pos, value::position)?;
         if variant.position.is_none() && self.gives("pos") {

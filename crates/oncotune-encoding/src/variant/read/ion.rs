@@ -54,11 +54,14 @@ fn reason_to_skip(row: &Fields<'_>, alleles: &[&str]) -> Option<Skip> {
     let kind = row[Role::RowType].to_ascii_lowercase();
     let is_small =
         ["snv", "snp", "mnv", "mnp", "ins", "del", "complex", "itd"].iter().any(|word| kind.contains(word));
+    let has_bases = alleles.iter().any(|allele| is_bases(allele));
     match (kind.as_str(), row[Role::Filter]) {
         ("fusion" | "rnaexonvariant", _) => Some(Skip::Fusion),
         ("ref", _) | (_, "NEG") => Some(Skip::ReferenceCall),
         ("nocall" | "no call", _) => Some(Skip::NoCall),
-        _ if !is_small && !kind.is_empty() || alleles.iter().any(|allele| allele.starts_with('<')) => {
+        _ if !is_small && !kind.is_empty() && !has_bases
+            || alleles.iter().any(|allele| allele.starts_with('<')) =>
+        {
             Some(Skip::Symbolic)
         }
         (_, "NOCALL") => Some(Skip::NoCall),
@@ -77,5 +80,5 @@ fn of_allele<'a>(text: &'a str, allele: &str, called: usize) -> &'a str {
     let parts = || text.split('=');
     let found =
         parts().zip(parts().skip(1)).find(|(before, _)| &before[without_name(before).len()..] == allele);
-    found.map_or("", |(_, after)| without_name(after).trim_matches([',', ' ']))
+    found.map_or("", |(_, after)| without_name(after).trim_matches(|c: char| c == ',' || c.is_whitespace()))
 }

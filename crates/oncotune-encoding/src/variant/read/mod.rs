@@ -10,6 +10,8 @@ mod other_info;
 mod report;
 mod role;
 mod tabular;
+#[cfg(test)]
+mod tests;
 mod transcript;
 mod unit;
 mod value;
@@ -25,10 +27,7 @@ use tabular::Tabular;
 use vcf::Vcf;
 
 use super::{Variant, columns};
-use crate::{
-    Error, Result, Table,
-    read::{ColumnBuilder, Records},
-};
+use crate::{Error, Result, Table, read::ColumnBuilder};
 
 enum Layout {
     Vcf(Box<Vcf>),
@@ -67,8 +66,7 @@ impl Variants {
         let (layout, interpreter) = if vcf::is_vcf(&mut source)? {
             Vcf::open(source, reader).map(|(vcf, interpreter)| (Layout::Vcf(vcf.into()), interpreter))?
         } else {
-            let records = Records::new(source, &reader.table_options)?;
-            let (table, interpreter) = Tabular::open(records, input, reader)?;
+            let (table, interpreter) = Tabular::open(source, input, reader)?;
             (Layout::Tabular(table.into()), interpreter)
         };
         for (column, is_filtered) in

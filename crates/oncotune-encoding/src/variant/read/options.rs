@@ -39,6 +39,9 @@ pub(crate) enum Samples {
     Named(String),
 }
 
+/// Pairs of a role and a column.
+type Maps = Vec<(String, String)>;
+
 #[derive(Clone)]
 struct Predicate(Arc<dyn Fn(&str) -> bool + Send + Sync>);
 
@@ -65,7 +68,7 @@ impl fmt::Debug for Predicate {
 #[derive(Debug, Clone, Default)]
 #[must_use]
 pub struct VariantReader {
-    pub(super) maps: Vec<(String, String)>,
+    pub(super) maps: Maps,
     pub(super) samples: Samples,
     pub(super) vaf_unit: Option<VafUnit>,
     pub(super) build: Option<Build>,
@@ -181,6 +184,20 @@ impl VariantReader {
         Variants::new(self, &Input::Bytes(name.into(), bytes.into()))
     }
 
+    /// Opens a file as a plain table, with the maps to apply to it. Gives `None` if it has to be read as
+    /// variants: it is a VCF, an option is about variants, or one of the `canonical` columns has to be found.
+    pub(crate) fn open_plain(&self, path: &Path, canonical: &[&str]) -> Result<Option<(Records, Maps)>> {
+        let mut source = Source::open(path)?;
+        if super::vcf::is_vcf(&mut source)? || self.samples != Samples::Tumour || self.vaf_unit.is_some() {
+            return Ok(None);
+        }
+        let records = Records::new(source, &self.table_options)?;
+        let is_there = |name: &&str| {
+            records.header().iter().chain(self.maps.iter().map(|map| &map.0)).any(|other| other == name)
+        };
+        Ok(canonical.iter().all(is_there).then(|| (records, self.maps.clone())))
+    }
+
     pub(super) fn keeps(&self, name: &str) -> bool {
         self.keep.iter().any(|kept| kept == name) || self.keep_if.iter().any(|test| (test.0)(name))
     }
@@ -204,7 +221,7 @@ impl Input {
     pub(super) fn records(&self, options: &ReadOptions) -> Result<Option<Records>> {
         match self {
             Self::Path(path) if !path.is_file() => Ok(None),
-            _ => Records::new(self.source()?, options).map(Some),
+            _ => super::tabular::records(self.source()?, options).map(Some),
         }
     }
 }

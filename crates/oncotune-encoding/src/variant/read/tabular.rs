@@ -16,9 +16,9 @@ use super::{
     transcript, unit,
 };
 use crate::{
-    Error, Result,
+    Error, ReadOptions, Result,
     error::list,
-    read::{Record, Records},
+    read::{Record, Records, Source},
     variant::Build,
 };
 
@@ -34,17 +34,16 @@ pub(super) struct Tabular {
     /// The sample that the preamble names.
     sample: String,
     twins: Vec<(usize, usize)>,
+    /// The user's own words for a missing value.
+    placeholders: Vec<String>,
     /// The column of VEP's `Extra`, and the slots of its keys.
     extra: Option<(usize, HashMap<String, usize>)>,
     other_info: Option<OtherInfo>,
 }
 
 impl Tabular {
-    pub(super) fn open(
-        mut records: Records,
-        input: &Input,
-        reader: &VariantReader,
-    ) -> Result<(Self, Interpreter)> {
+    pub(super) fn open(source: Source, input: &Input, reader: &VariantReader) -> Result<(Self, Interpreter)> {
+        let mut records = records(source, &reader.table_options)?;
         let mut names = records.header().to_vec();
         let header: Vec<_> = names.iter().map(|name| keys(name)[0].clone()).collect();
         let dialect = Dialect::of(&header, reader.build);
@@ -70,9 +69,6 @@ impl Tabular {
         let mut interpreter = Interpreter::new(reader, binding, report)?;
         interpreter.implied.extend((!sample.is_empty()).then_some("sample"));
 
-        if records.header().last().is_some_and(|name| name == "Otherinfo") {
-            records.allow_longer_rows();
-        }
         let mut first = Record::default();
         let next = records.read(&mut first)?.then_some(first);
         let other_info = match &next {
@@ -89,9 +85,19 @@ impl Tabular {
                 interpreter.report.remarks.push("Read the VAF as a percentage.".into());
             }
         }
-        let twins = interpreter.binding.twins();
+        let (twins, placeholders) = (interpreter.binding.twins(), reader.table_options.missing.clone());
         Ok((
-            Self { records, dialect, next, spare: Record::default(), sample, twins, extra, other_info },
+            Self {
+                records,
+                dialect,
+                next,
+                spare: Record::default(),
+                sample,
+                twins,
+                placeholders,
+                extra,
+                other_info,
+            },
             interpreter,
         ))
     }
@@ -120,6 +126,12 @@ impl Tabular {
     fn cells<'a>(&self, record: &'a Record, binding: &Binding) -> Vec<&'a str> {
         let mut cells: Vec<_> = record.iter().collect();
         cells.resize(cells.len().max(binding.names().len()), "");
+        for placeholder in &self.placeholders {
+            cells
+                .iter_mut()
+                .filter(|cell| cell.eq_ignore_ascii_case(placeholder))
+                .for_each(|cell| *cell = "");
+        }
         if let Some((column, slots)) = &self.extra {
             for (key, value) in record.get(*column).split(';').filter_map(|pair| pair.split_once('=')) {
                 if let Some(&slot) = slots.get(key) {
@@ -196,6 +208,17 @@ impl Tabular {
             None => interpreter.emit(fields, &cells, Reads::default()),
         }
     }
+}
+
+/// Old versions of ANNOVAR put one heading over all the columns that they append.
+pub(super) fn records(mut source: Source, options: &ReadOptions) -> Result<Records> {
+    let first_line = source.peek(1 << 16)?.lines().next().unwrap_or_default();
+    if !first_line.ends_with("\tOtherinfo") {
+        return Records::new(source, options);
+    }
+    let mut records = Records::new(source, &options.clone().header_line(1))?;
+    records.allow_longer_rows();
+    Ok(records)
 }
 
 fn bind(names: Vec<String>, dialect: &Dialect, reader: &VariantReader) -> Result<Binding> {

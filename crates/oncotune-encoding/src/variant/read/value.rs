@@ -17,6 +17,33 @@ pub(super) fn split(text: &str, separator: u8) -> impl Iterator<Item = &str> {
     })
 }
 
+/// Fills `parts` with the first parts of the text, and with nothing past its end.
+///
+/// It suits many short parts: each 64 bytes give a mask of separators, and no branch depends on a part's length.
+pub(super) fn split_into<'a>(text: &'a str, separator: u8, parts: &mut [&'a str]) {
+    let (mut parts, mut start) = (parts.iter_mut(), 0);
+    for (block, bytes) in text.as_bytes().chunks(64).enumerate() {
+        let mut mask = positions(bytes, separator);
+        while mask != 0 {
+            let Some(part) = parts.next() else { return };
+            let end = block * 64 + mask.trailing_zeros() as usize;
+            (*part, start, mask) = (&text[start..end], end + 1, mask & (mask - 1));
+        }
+    }
+    parts
+        .zip([&text[start..]].into_iter().chain(std::iter::repeat("")))
+        .for_each(|(part, rest)| *part = rest);
+}
+
+/// A bit for each of up to 64 bytes that equals `wanted`.
+fn positions(bytes: &[u8], wanted: u8) -> u64 {
+    let mut flags = [0; 64];
+    flags.iter_mut().zip(bytes).for_each(|(flag, &byte)| *flag = u8::from(byte == wanted));
+    // The product gathers the low bits of a word's eight bytes in its top byte.
+    let gather = |word: &[u8; 8]| u64::from_le_bytes(*word).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    flags.as_chunks().0.iter().rev().fold(0, |mask, word| mask << 8 | gather(word))
+}
+
 /// Undoes VCF's percent codes and ANNOVAR's `\x3b`, once.
 pub(super) fn decode(text: &str) -> Cow<'_, str> {
     const CODES: [(&str, char); 8] = [
@@ -141,14 +168,16 @@ pub(super) fn is_date(text: &str) -> bool {
         "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "sept", "oct", "nov", "dec", "mär",
         "mrz", "mai", "okt", "dez", "mars",
     ];
-    if !text.ends_with(|c: char| c.is_ascii_digit()) && !text.starts_with(|c: char| c.is_ascii_digit()) {
+    let has_mark = |c: char| !c.is_ascii_alphanumeric() && c != '/';
+    if text.len() < 5 || !text.starts_with(|c: char| c.is_ascii_digit()) && !text.contains(has_mark) {
         return false;
     }
     let parts = || text.split(['-', '/', '.', ' ', ':']).filter(|part| !part.is_empty());
     let numbers = parts().filter(|part| part.bytes().all(|byte| byte.is_ascii_digit())).count();
     match (numbers, parts().count() - numbers) {
         (1, 0) => text.parse().is_ok_and(|serial: u32| (36_526..60_000).contains(&serial)),
-        (3.., 0) => parts().any(|part| part.len() == 4) || !text.contains('-') || !text.contains('/'),
+        // `14-15/25` is a span of exons.
+        (3.., 0) => !text.contains('-') || !text.contains('/'),
         (3.., 1) => text.contains(':') && text.starts_with("20"),
         (1 | 2, 1) => parts().any(|part| MONTHS.iter().any(|month| part.eq_ignore_ascii_case(month))),
         _ => false,

@@ -8,17 +8,18 @@ use crate::{
         Consequence,
         call::BaseChange,
         read::{
+            binding::Binding,
             interpreter::Interpreter,
             role::{Names, Role},
             transcript,
-            value::split,
+            value::{split, split_into},
         },
     },
 };
 
 /// In order of preference, for a file that has several.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Style {
+pub(super) enum Style {
     /// `a|b|c,a|b|c`, with alleles trimmed.
     Vep,
     /// The same, with alleles as written.
@@ -45,11 +46,15 @@ pub(super) const ALLELES: &Names = &[
 ];
 
 /// One annotator's key and the fields of its entries.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone)]
 pub(super) struct Annotation {
-    style: Style,
+    pub style: Style,
     pub key: String,
     pub fields: Vec<String>,
+    slots: Range<usize>,
+    /// How many fields, from the first, it takes to rank an entry, and to read the chosen one.
+    ranked: usize,
+    used: usize,
 }
 
 /// A record's alleles, and the index of the one that is being read.
@@ -78,33 +83,50 @@ impl Annotation {
             style,
             key: key.into(),
             fields: fields.split('|').map(|name| name.trim().into()).collect(),
+            slots: 0..0,
+            ranked: 0,
+            used: 0,
         })
     }
 
-    /// Puts the fields of the allele's chosen entry into `cells[slots]`, and says whether it has one.
+    /// Says where the fields' slots start, and so how many of an entry's fields are worth splitting off.
+    pub(super) fn placed(mut self, start: usize, binding: &Binding) -> Self {
+        use Role::*;
+        self.slots = start..start + self.fields.len();
+        let reach = |is_needed: &dyn Fn(usize) -> bool| {
+            self.slots.clone().rposition(is_needed).map_or(0, |last| last + 1)
+        };
+        let ranks = [Allele, AlleleNumber, MinimalAlt, Consequence, Region, Protein, Pick, Mane, Canonical];
+        self.ranked = reach(&|slot| ranks.iter().any(|&role| binding.slots(role).contains(&slot)));
+        self.used = reach(&|slot| binding.is_used(slot));
+        self
+    }
+
+    /// Puts the fields of the allele's chosen entry into their cells, and says whether it has one.
     pub(super) fn choose<'a>(
         &self,
         text: &'a str,
         site: &Site<'_>,
-        slots: Range<usize>,
         cells: &mut [&'a str],
         interpreter: &Interpreter,
     ) -> Result<bool> {
         let binding = &interpreter.binding;
-        let mut entries = Vec::new();
+        let (mut entries, mut abouts) = (Vec::with_capacity(16), Vec::with_capacity(16));
         for entry in self.entries(text) {
-            if !self.fill(entry, &mut cells[slots.clone()]) {
+            if !self.is_complete(entry) {
                 let problem = format!("does not have the {} fields that it should", self.fields.len());
                 return Err(interpreter.cell_error(&self.key, entry, &problem));
             }
-            let about =
-                [Role::Allele, Role::AlleleNumber, Role::MinimalAlt].map(|role| binding.get(role, cells));
-            entries.push((entry, about, transcript::rank(|role| binding.get(role, cells))));
+            self.fill(entry, self.ranked, cells);
+            abouts.push(
+                [Role::Allele, Role::AlleleNumber, Role::MinimalAlt].map(|role| binding.get(role, cells)),
+            );
+            entries.push((entry, transcript::rank(|role| binding.get(role, cells))));
         }
-        let abouts: Vec<_> = entries.iter().map(|entry| entry.1).collect();
         let is_about = self.matcher(site, &abouts);
-        let chosen = entries.iter().filter(|entry| is_about(entry.1)).min_by_key(|entry| &entry.2);
-        self.fill(chosen.map_or("", |entry| entry.0), &mut cells[slots]);
+        let candidates = entries.iter().zip(&abouts).filter(|entry| is_about(*entry.1));
+        let chosen = candidates.map(|entry| entry.0).min_by_key(|entry| entry.1);
+        self.fill(chosen.map_or("", |entry| entry.0), self.used, cells);
 
         // SnpEff's rank counts introns for a variant in one.
         if matches!(self.style, Style::SnpEff | Style::OldSnpEff) {
@@ -124,47 +146,42 @@ impl Annotation {
         split(text, separator).filter(|entry| !matches!(*entry, "" | "." | "[" | "[]"))
     }
 
-    /// Says whether the entry is complete.
-    fn fill<'a>(&self, entry: &'a str, cells: &mut [&'a str]) -> bool {
-        cells.fill("");
+    fn is_complete(&self, entry: &str) -> bool {
+        let fields = || memchr::memchr_iter(b'|', entry.as_bytes()).count() + 1;
         match self.style {
-            Style::Vep | Style::SnpEff => {
-                let mut parts = split(entry, b'|');
-                let filled = cells.iter_mut().zip(&mut parts).map(|(cell, part)| *cell = part).count();
-                // Some tools drop SnpEff's empty last fields.
-                if self.style == Style::Vep {
-                    filled == cells.len() && parts.next().is_none()
-                } else {
-                    filled > 10
+            Style::Vep => fields() == self.fields.len(),
+            // Some tools drop SnpEff's empty last fields.
+            Style::SnpEff => fields() > 10,
+            Style::OldSnpEff => entry.contains('(') && entry.ends_with(')'),
+            Style::IonReporter => entry.contains('}'),
+        }
+    }
+
+    /// Fills the cells of the entry's first `fields` fields, or more.
+    fn fill<'a>(&self, entry: &'a str, fields: usize, cells: &mut [&'a str]) {
+        let cells = &mut cells[self.slots.clone()];
+        if matches!(self.style, Style::Vep | Style::SnpEff) {
+            return split_into(entry, b'|', &mut cells[..fields]);
+        }
+        cells.fill("");
+        if self.style == Style::IonReporter {
+            let mut rest = entry;
+            while let Some((key, value, tail)) = quoted_pair(rest) {
+                if let Some(index) = self.fields.iter().position(|field| field == key) {
+                    cells[index] = value;
                 }
+                rest = tail;
             }
-            Style::OldSnpEff => {
-                let Some((effect, rest)) = entry.strip_suffix(')').and_then(|entry| entry.split_once('('))
-                else {
-                    return false;
-                };
-                let mut parts: Vec<_> = [effect].into_iter().chain(rest.split('|')).collect();
-                // Before SnpEff 3 there was no length of the protein.
-                if parts.len() == 10 {
-                    parts.insert(5, "");
-                }
-                cells.iter_mut().zip(parts).for_each(|(cell, part)| *cell = part);
-                // `p.Glu429Ala/c.1286A>C`, or `L57` for a synonymous change.
-                cells[4] = cells[4].split('/').find(|change| !change.starts_with(['c', 'n'])).unwrap_or("");
-                cells[4] =
-                    if cells[2] == "SILENT" && !cells[4].starts_with("p.") { "p.(=)" } else { cells[4] };
-                true
+        } else if let Some((effect, rest)) = entry.trim_end_matches(')').split_once('(') {
+            let mut parts: Vec<_> = [effect].into_iter().chain(rest.split('|')).collect();
+            // Before SnpEff 3 there was no length of the protein.
+            if parts.len() == 10 {
+                parts.insert(5, "");
             }
-            Style::IonReporter => {
-                let mut rest = entry;
-                while let Some((key, value, tail)) = quoted_pair(rest) {
-                    if let Some(index) = self.fields.iter().position(|field| field == key) {
-                        cells[index] = value;
-                    }
-                    rest = tail;
-                }
-                entry.contains('}')
-            }
+            cells.iter_mut().zip(parts).for_each(|(cell, part)| *cell = part);
+            // `p.Glu429Ala/c.1286A>C`, or `L57` for a synonymous change.
+            let change = cells[4].split('/').find(|change| !change.starts_with(['c', 'n'])).unwrap_or("");
+            cells[4] = if cells[2] == "SILENT" && !change.starts_with("p.") { "p.(=)" } else { change };
         }
     }
 
@@ -192,6 +209,12 @@ impl Annotation {
 fn vep_name<'a>(site: &Site<'a>, all: &[[&'a str; 3]]) -> Option<&'a str> {
     let Site { reference, alternates, allele } = *site;
     let dash = |bases: &'a str| if bases.is_empty() { "-" } else { bases };
+    if alternates.len() == 1
+        && reference.len() == alternates[0].len()
+        && all.iter().any(|entry| entry[0] == alternates[0])
+    {
+        return Some(alternates[0]);
+    }
     let first = |bases: &str| bases.bytes().next().map(|base| base.to_ascii_uppercase());
     let real = || alternates.iter().filter(|&&other| other != "*");
     let is_indel = real().any(|other| other.len() != reference.len());

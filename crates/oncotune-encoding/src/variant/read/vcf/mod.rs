@@ -5,8 +5,6 @@ mod evidence;
 mod header;
 mod info;
 
-use std::ops::Range;
-
 use annotation::{Annotation, Site};
 pub(super) use evidence::Evidence;
 use header::{COLUMNS, Header, Number, is_blank, unquoted};
@@ -27,6 +25,9 @@ pub(super) const UNANNOTATED: &str = "had no annotation that can be matched to t
 /// The columns before INFO, which are the first slots.
 const FIXED: usize = 7;
 
+/// The longest last line that is checked for a cut.
+const LAST_LINE_BYTES: usize = 1 << 16;
+
 pub(super) struct Vcf {
     source: Source,
     layout: Layout,
@@ -37,7 +38,7 @@ struct Layout {
     /// How many samples there are, and the chosen ones' indices and names.
     width: usize,
     samples: Vec<(usize, String)>,
-    annotation: Option<(Annotation, Range<usize>)>,
+    annotation: Option<Annotation>,
     info: Info,
     /// The FORMAT keys that are mapped or kept, and their slots.
     format: Vec<(String, usize)>,
@@ -48,7 +49,7 @@ impl Vcf {
         let header = Header::read(&mut source)?;
         let all_samples = header.samples.as_deref().unwrap_or_default();
         let chosen = choose_samples(source.name(), all_samples, &header.tumours, &reader.samples)?;
-        let annotation = header.annotations.iter().min().cloned();
+        let annotation = header.annotations.iter().min_by_key(|annotation| annotation.style).cloned();
         let has_info = |key: &str| header.info.iter().any(|other| other.0 == key);
         if annotation.is_none() && has_info("CSQ") {
             let problem = "the header does not say which fields `CSQ` has; restore VEP's ##INFO=<ID=CSQ line";
@@ -110,7 +111,7 @@ impl Vcf {
         let layout = Layout {
             width: all_samples.len(),
             samples: chosen.into_iter().map(|index| (index, all_samples[index].clone())).collect(),
-            annotation: annotation.map(|annotation| (annotation, entry_slots)),
+            annotation: annotation.map(|annotation| annotation.placed(FIXED, binding)),
             info: Info { keys, annovar_af },
             format: format.collect(),
         };
@@ -120,11 +121,34 @@ impl Vcf {
     /// Interprets the next line, and says whether there was one.
     pub(super) fn advance(&mut self, interpreter: &mut Interpreter) -> Result<bool> {
         interpreter.line = self.source.line() + 1;
+        if self.is_at_open_last_line()? {
+            self.check_last_line(interpreter)?;
+        }
         match self.source.next_line()? {
             None => Ok(false),
             Some(line) if is_blank(line) => Ok(true),
             Some(line) => self.layout.record(line, interpreter).map(|()| true),
         }
+    }
+
+    /// Whether all that is left is one line without a line end.
+    fn is_at_open_last_line(&mut self) -> Result<bool> {
+        let ahead = self.source.peek(LAST_LINE_BYTES)?;
+        Ok(ahead.len() < LAST_LINE_BYTES && !is_blank(ahead) && !ahead.contains(['\n', '\r']))
+    }
+
+    /// Editors drop the last line end too, so it takes a short last sample to prove a cut.
+    fn check_last_line(&mut self, interpreter: &mut Interpreter) -> Result<()> {
+        let columns: Vec<_> = self.source.peek(LAST_LINE_BYTES)?.split('\t').collect();
+        if let [format, .., last] = columns.get(8..).unwrap_or_default()
+            && last.split(':').count() < format.split(':').count()
+            && !last.starts_with('.')
+        {
+            return Err(interpreter.error("the last record stops short; the file is truncated"));
+        }
+        let remark = format!("Line {} has no line end, so the file may be truncated.", interpreter.line);
+        interpreter.report.remarks.push(remark);
+        Ok(())
     }
 }
 
@@ -149,13 +173,15 @@ impl Layout {
                     continue;
                 }
                 if !std::mem::replace(&mut is_annotated, true) {
-                    cells.fill("");
+                    if index > 0 {
+                        cells.fill("");
+                    }
                     cells[..FIXED].copy_from_slice(&columns[..FIXED]);
-                    let key = self.annotation.as_ref().map_or("", |annotation| &annotation.0.key);
+                    let key = self.annotation.as_ref().map_or("", |annotation| &annotation.key);
                     let entries = self.info.fill(info, allele, key, &mut cells, interpreter);
                     let site = Site { reference, alternates: &alternates, allele: index };
-                    if let Some((annotation, slots)) = &self.annotation
-                        && !annotation.choose(entries, &site, slots.clone(), &mut cells, interpreter)?
+                    if let Some(annotation) = &self.annotation
+                        && !annotation.choose(entries, &site, &mut cells, interpreter)?
                     {
                         interpreter.doubt(UNANNOTATED, alternate);
                     }
