@@ -96,6 +96,7 @@ fn run(Args { study, clinical, tables }: &Args) -> Result {
     let report = Report::new("Triple-negative breast cancer", &experiment)
         .source(&source)
         .simulated(study.data.is_empty());
+    let report = report.note(format!("The learning curve is that of {}.", first.name()));
     study.save(&experiment, summary, report.learning_curve(&curve).screening(&screening))
 }
 
