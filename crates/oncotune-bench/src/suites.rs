@@ -4,6 +4,8 @@ use crate::{Bench, Result};
 
 #[cfg(feature = "baselines")]
 mod baselines;
+#[cfg(feature = "boosting")]
+mod boosting;
 #[cfg(feature = "metrics")]
 mod metrics;
 #[cfg(any(feature = "baselines", feature = "tuning"))]
@@ -24,6 +26,8 @@ pub type Suite = fn(&mut Bench) -> Result<()>;
 pub const ALL: &[(&str, Suite)] = &[
     #[cfg(feature = "baselines")]
     ("baselines", baselines::run),
+    #[cfg(feature = "boosting")]
+    ("boosting", boosting::run),
     #[cfg(feature = "metrics")]
     ("metrics", metrics::run),
     #[cfg(feature = "tuning")]
