@@ -124,7 +124,9 @@ pub(super) fn comparison(subject: &Subject<'_>) -> Result<Section> {
             entries.filter_map(|entry| Some((entry.name(), entry.held_out().estimate(metric)?))).collect();
         // The baseline is drawn where it is in doubt. Elsewhere it would only squeeze the intervals together.
         let baseline = subject.experiment.majority().evaluation().get(metric);
-        let baseline = baseline.filter(|baseline| models.iter().any(|model| model.1.value < baseline + 0.3));
+        let lowest =
+            models.iter().map(|(_, it)| it.interval.map_or(it.value, |it| it.low)).fold(1.0, f64::min);
+        let baseline = baseline.filter(|baseline| lowest < baseline + 0.2);
         let caption = if baseline.is_some() {
             "The dashed line is the baseline."
         } else {
