@@ -1,11 +1,13 @@
 mod cholesky;
 mod descent;
 mod process;
+mod view;
 
 use std::collections::HashSet;
 
 use descent::Descent;
 use process::Process;
+use view::View;
 
 use crate::error::check;
 use crate::{Domain, Optimizer, Points, Result, Rng, Setup};
@@ -15,14 +17,17 @@ const MOST_DIMENSIONS: usize = 200;
 const MOST_MODELLED: usize = 128;
 /// A dimension with more values than this is searched as if it were continuous.
 const FEW_LEVELS: u64 = 16;
+/// Each point is the best of so many guesses, and of climbs from the best few of them.
+const GUESSES: usize = 128;
+const CLIMBS: usize = 3;
 
 /// Bayesian optimization with a Gaussian process and expected improvement (Jones, Schonlau and Welch,
 /// 1998), named `bayes`. It is the one to use when an evaluation takes milliseconds or more.
 ///
 /// After a few scattered points, it models the loss over the whole space and asks for the point that is
 /// expected to improve most on the best. The model has a Matérn 5/2 kernel with one length for each
-/// parameter, treats choices as unordered, learns the noise, and puts losses on a log scale if that fits them
-/// better. Each further point of a batch is chosen as if the earlier ones had scored as predicted.
+/// parameter, treats choices as unordered, and learns the noise. Points come in turn from a model of the
+/// losses and one of their logarithms, each chosen as if the batch's earlier ones had scored as predicted.
 ///
 /// The model holds at most 128 trials: the best, the latest and a sample of the rest. The cost of a point
 /// therefore grows no further from there. The space may have at most 200 dimensions.
@@ -32,8 +37,7 @@ pub struct Bayes {
     batch: Option<usize>,
     setup: Setup,
     seen: Seen,
-    parameters: Vec<f64>,
-    tuned_at: usize,
+    views: Vec<View>,
 }
 
 settings!(Bayes {
@@ -42,7 +46,7 @@ settings!(Bayes {
     /// How many points to ask for at once. By default 2, and more as the trials run into the hundreds. Raise
     /// it to fill more workers; smaller batches learn more from each trial.
     batch: usize = None,
-} setup, seen, parameters, tuned_at);
+} setup, seen, views);
 
 /// The distinct trials so far.
 #[derive(Clone, Debug, Default)]
@@ -100,18 +104,6 @@ impl Bayes {
         chosen
     }
 
-    /// The model, unless the losses so far are all alike.
-    fn model(&mut self, modelled: &[usize]) -> Option<Process> {
-        let warps = process::warps(&modelled.iter().map(|&at| self.seen.losses[at]).collect::<Vec<_>>())?;
-        let points: Vec<&[f64]> = modelled.iter().map(|&at| &self.seen.features[at][..]).collect();
-        // Tuning is the dearest step, and one more trial changes little once there are many.
-        if self.seen.losses.len() > self.tuned_at + (self.tuned_at / 10).min(MOST_MODELLED / 2) {
-            Process::tune(&mut self.parameters, &points, &warps, 12);
-            self.tuned_at = self.seen.losses.len();
-        }
-        Some(Process::new(&self.parameters, &points, &warps))
-    }
-
     /// The features of a point anywhere in the space, or near one of the best trials.
     fn guess(&self, ranked: &[usize], rng: &mut Rng) -> Vec<f64> {
         let width = self.setup.dimensions();
@@ -157,9 +149,9 @@ impl Bayes {
             let new = !self.seen.keys.contains(&key(&features)) && !batch.contains(&features);
             new.then(|| (model.promise(&features, None), features)).filter(|(promise, _)| !promise.is_nan())
         };
-        let mut rated: Vec<_> = (0..128).filter_map(|_| rate(self.guess(ranked, rng))).collect();
+        let mut rated: Vec<_> = (0..GUESSES).filter_map(|_| rate(self.guess(ranked, rng))).collect();
         rated.sort_by(|a, b| b.0.total_cmp(&a.0));
-        rated.truncate(3);
+        rated.truncate(CLIMBS);
         let climbed: Vec<_> = rated.iter().filter_map(|(_, start)| rate(self.climb(model, start))).collect();
         rated.into_iter().chain(climbed).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, features)| features)
     }
@@ -184,7 +176,7 @@ impl Optimizer for Bayes {
             count.map_or(Ok(()), |count| check((1..=most).contains(&count), name, count, expected))?;
         }
         self.setup = setup.clone();
-        self.parameters = Process::prior(width);
+        self.views = View::both(width);
         Ok(())
     }
 
@@ -196,15 +188,16 @@ impl Optimizer for Bayes {
             return self.setup.scatter(initial.max(self.setup.starts.len()), points, rng);
         }
         let ranked = self.modelled(rng);
+        // With an odd batch, the views take turns at going first.
+        self.views.rotate_left(size % 2);
+        let views = self.views.iter_mut().take(size);
+        let mut models: Vec<Process> = views.filter_map(|view| view.model(&self.seen, &ranked)).collect();
         let mut batch = Vec::new();
-        if let Some(mut model) = self.model(&ranked) {
-            while batch.len() < size
-                && let Some(features) = self.propose(&model, &ranked, &batch, rng)
-            {
-                model.believe(&features);
-                points.push(self.point(&features));
-                batch.push(features);
-            }
+        for turn in (0..models.len()).cycle().take(size) {
+            let Some(features) = self.propose(&models[turn], &ranked, &batch, rng) else { break };
+            models.iter_mut().for_each(|model| model.believe(&features));
+            points.push(self.point(&features));
+            batch.push(features);
         }
         (batch.len()..size).for_each(|_| points.push((0..width).map(|_| rng.uniform())));
     }

@@ -1,35 +1,15 @@
-//! A Gaussian process with a Matérn 5/2 kernel, fitted to warped losses.
+//! A Gaussian process with a Matérn 5/2 kernel and a mean of 0.
 //!
 //! Its parameters are the log of one length for each feature, then the log of the noise's share of the
-//! variance. The mean, the variance and the warp take whichever values are likeliest.
+//! variance. The variance takes whichever value is likeliest.
 
 use super::cholesky::{Cholesky, add_scaled, dot};
 use super::descent::Descent;
 
-/// Losses after a monotone warp, and the log of how much it stretches them.
-pub(super) struct Warped {
-    values: Vec<f64>,
-    log_stretch: f64,
-}
-
-/// The losses as they are, and on log scales that spread out the best ones more and more. A few terrible
-/// candidates would otherwise flatten the differences among the good. A failure counts as the worst loss.
-pub(super) fn warps(losses: &[f64]) -> Option<Vec<Warped>> {
-    // Halved, so that no difference overflows.
-    let mut sorted: Vec<f64> = losses.iter().filter(|loss| loss.is_finite()).map(|loss| 0.5 * loss).collect();
-    sorted.sort_by(f64::total_cmp);
-    let (&lowest, &highest) = (sorted.first()?, sorted.last()?);
-    let unit = sorted[sorted.len() / 2..].iter().find(|&&loss| loss > lowest)? - lowest;
-    let excess: Vec<f64> =
-        losses.iter().map(|loss| (((0.5 * loss).min(highest) - lowest) / unit).min(1e12)).collect();
-    let logarithm = |offset: f64| {
-        let values: Vec<f64> = excess.iter().map(|excess| (excess + offset).ln()).collect();
-        Warped { log_stretch: -values.iter().sum::<f64>(), values }
-    };
-    let mut warps: Vec<_> = [3.0, 1.0, 0.3, 0.1].into_iter().map(logarithm).collect();
-    warps.push(Warped { values: excess, log_stretch: 0.0 });
-    Some(warps)
-}
+/// The prior on the parameters is normal. The lengths share a loose one, and each is held nearer to their mean.
+const SHARED_SPREAD: f64 = 1.0;
+const OWN_SPREAD: f64 = 1.0;
+const NOISE_SPREAD: f64 = 4.0;
 
 /// Numeric features lie in the unit interval and choices are whole numbers, so any two choices are 1 apart.
 #[inline]
@@ -45,9 +25,8 @@ pub(super) struct Process {
     relevance: Vec<f64>,
     noise: f64,
     factor: Cholesky,
-    mean: f64,
     variance: f64,
-    /// The residuals times `L⁻¹`, and times the whole inverse.
+    /// The targets times `L⁻¹`, and times the whole inverse.
     whitened: Vec<f64>,
     weights: Vec<f64>,
     /// The loss to improve on.
@@ -58,64 +37,49 @@ impl Process {
     /// The parameters to start from, which are the prior's centre.
     pub(super) fn prior(features: usize) -> Vec<f64> {
         let mut parameters = vec![(0.3 * (features as f64).sqrt()).ln(); features];
-        parameters.push(-7.0);
+        parameters.push(-8.0);
         parameters
     }
 
     /// Moves `parameters` towards their posterior mode.
-    pub(super) fn tune(parameters: &mut Vec<f64>, points: &[&[f64]], warps: &[Warped], calls: usize) {
+    pub(super) fn tune(parameters: &mut Vec<f64>, points: &[&[f64]], targets: &[f64]) {
         let mut bounds = vec![(-5.0, 4.0); parameters.len() - 1];
         bounds.push((-20.0, 1.0));
-        let descent = Descent { calls, reach: 0.5, tolerance: 0.02 };
+        let descent = Descent { calls: 12, reach: 0.5, tolerance: 0.02 };
         descent.run(parameters, &bounds, &mut |parameters, gradient| {
-            Self::surprise(parameters, points, warps, gradient)
+            Self::surprise(parameters, points, targets, gradient)
         });
     }
 
-    pub(super) fn new(parameters: &[f64], points: &[&[f64]], warps: &[Warped]) -> Self {
-        Self::fit(parameters, points, warps).0
+    pub(super) fn new(parameters: &[f64], points: &[&[f64]], targets: &[f64]) -> Self {
+        Self::fit(parameters, points, targets).0
     }
 
     /// The process, its negative log likelihood, and the kernel's slopes between the points.
-    fn fit(parameters: &[f64], points: &[&[f64]], warps: &[Warped]) -> (Self, f64, Vec<Vec<f64>>) {
+    fn fit(parameters: &[f64], points: &[&[f64]], targets: &[f64]) -> (Self, f64, Vec<Vec<f64>>) {
         let features = parameters.len() - 1;
         let mut process = Self {
             columns: vec![Vec::new(); features],
             relevance: parameters[..features].iter().map(|length| (-2.0 * length).exp()).collect(),
             noise: parameters[features].exp(),
             factor: Cholesky::default(),
-            mean: 0.0,
             variance: 1.0,
-            whitened: vec![0.0; points.len()],
+            whitened: targets.to_vec(),
             weights: Vec::new(),
-            lowest: 0.0,
+            lowest: targets.iter().copied().fold(f64::INFINITY, f64::min),
         };
         let slopes = points.iter().map(|point| process.push(point)).collect();
         let count = points.len() as f64;
-        let mut ones = vec![1.0; points.len()];
-        process.factor.forward(&mut ones);
-        let mut least = f64::INFINITY;
-        for warp in warps {
-            let mut whitened = warp.values.clone();
-            process.factor.forward(&mut whitened);
-            let mean = dot(&ones, &whitened) / dot(&ones, &ones);
-            add_scaled(&mut whitened, -mean, &ones);
-            let variance = dot(&whitened, &whitened) / count;
-            let surprise = 0.5 * count * variance.ln() - warp.log_stretch;
-            if surprise < least {
-                (least, process.mean, process.variance, process.whitened) =
-                    (surprise, mean, variance, whitened);
-                process.lowest = warp.values.iter().copied().fold(f64::INFINITY, f64::min);
-            }
-        }
+        process.factor.forward(&mut process.whitened);
+        process.variance = dot(&process.whitened, &process.whitened) / count;
         process.solve();
-        let surprise = least + process.factor.half_log_determinant();
+        let surprise = 0.5 * count * process.variance.ln() + process.factor.half_log_determinant();
         (process, surprise, slopes)
     }
 
     /// The negative log posterior of `parameters`, and its gradient.
-    fn surprise(parameters: &[f64], points: &[&[f64]], warps: &[Warped], gradient: &mut [f64]) -> f64 {
-        let (process, mut surprise, slopes) = Self::fit(parameters, points, warps);
+    fn surprise(parameters: &[f64], points: &[&[f64]], targets: &[f64], gradient: &mut [f64]) -> f64 {
+        let (process, mut surprise, slopes) = Self::fit(parameters, points, targets);
         let features = process.columns.len();
         for (at, mut row) in process.factor.inverse().into_iter().enumerate() {
             add_scaled(&mut row, -process.weights[at] / process.variance, &process.weights);
@@ -126,18 +90,17 @@ impl Process {
                 gradient[feature] -= 2.0 * process.relevance[feature] * dot(&pulls, &row);
             }
         }
-        // The lengths share a loose prior, and each is held near their mean until the data say otherwise.
         let prior = Self::prior(features);
         let centre = parameters[..features].iter().sum::<f64>() / features as f64;
-        let (shared, own, noise) = (1.0, 0.7, 4.0);
         let mut penalise = |distance: f64, spread: f64| {
             surprise += 0.5 * (distance / spread).powi(2);
             distance / (spread * spread)
         };
-        let shared = penalise(centre - prior[0], shared) / features as f64;
-        (0..features)
-            .for_each(|feature| gradient[feature] += shared + penalise(parameters[feature] - centre, own));
-        gradient[features] += penalise(parameters[features] - prior[features], noise);
+        let shared = penalise(centre - prior[0], SHARED_SPREAD) / features as f64;
+        (0..features).for_each(|feature| {
+            gradient[feature] += shared + penalise(parameters[feature] - centre, OWN_SPREAD)
+        });
+        gradient[features] += penalise(parameters[features] - prior[features], NOISE_SPREAD);
         surprise
     }
 
@@ -174,7 +137,7 @@ impl Process {
 
     /// Pretends that `point` scored as predicted, which sends the next point of a batch elsewhere.
     pub(super) fn believe(&mut self, point: &[f64]) {
-        self.lowest = self.lowest.min(self.mean + dot(&self.kernel(point).0, &self.weights));
+        self.lowest = self.lowest.min(dot(&self.kernel(point).0, &self.weights));
         self.push(point);
         self.whitened.push(0.0);
         self.solve();
@@ -183,7 +146,7 @@ impl Process {
     /// The log of the expected improvement at `point`. If given `gradient`, it writes that too.
     pub(super) fn promise(&self, point: &[f64], gradient: Option<&mut [f64]>) -> f64 {
         let (mut row, slopes) = self.kernel(point);
-        let mean = self.mean + dot(&row, &self.weights);
+        let mean = dot(&row, &self.weights);
         self.factor.forward(&mut row);
         let unexplained = (1.0 - dot(&row, &row)).max(1e-14);
         let deviation = (self.variance * unexplained).sqrt();
@@ -241,12 +204,11 @@ mod tests {
     fn gradients_match_finite_differences() {
         let mut rng = Rng::new(1);
         let points: Vec<[f64; 3]> = (0..15).map(|_| [(); 3].map(|()| rng.uniform())).collect();
-        let warps =
-            warps(&points.iter().map(|p| (4.0 * p[0]).sin() + p[1] * p[2]).collect::<Vec<_>>()).unwrap();
+        let targets: Vec<f64> = points.iter().map(|p| (4.0 * p[0]).sin() + p[1] * p[2]).collect();
         let points: Vec<&[f64]> = points.iter().map(|point| &point[..]).collect();
         let parameters = [-0.5, 0.1, -1.0, -4.0];
-        assert_gradient(&parameters, |x, gradient| Process::surprise(x, &points, &warps, gradient));
-        let process = Process::new(&parameters, &points, &warps);
+        assert_gradient(&parameters, |x, gradient| Process::surprise(x, &points, &targets, gradient));
+        let process = Process::new(&parameters, &points, &targets);
         assert_gradient(&[0.8, 0.3, 0.6], |x, gradient| process.promise(x, Some(gradient)));
     }
 
