@@ -10,6 +10,8 @@ mod boosting;
 mod metrics;
 #[cfg(any(feature = "baselines", feature = "tuning"))]
 mod mvp;
+#[cfg(feature = "optimizers")]
+mod optimizers;
 #[cfg(feature = "report")]
 mod report;
 #[cfg(feature = "svm")]
@@ -30,6 +32,8 @@ pub const ALL: &[(&str, Suite)] = &[
     ("boosting", boosting::run),
     #[cfg(feature = "metrics")]
     ("metrics", metrics::run),
+    #[cfg(feature = "optimizers")]
+    ("optimizers", optimizers::run),
     #[cfg(feature = "tuning")]
     ("tuning", tuning::run),
     #[cfg(feature = "report")]
