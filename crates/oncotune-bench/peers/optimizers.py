@@ -99,7 +99,9 @@ def scipy_de(loss: Loss, space: Space, seed: int, budget: int) -> None:
     rng = np.random.default_rng(seed)
     low, high = bounds(space).T
     settings = {"strategy": "rand1bin", "mutation": 0.5, "recombination": 0.9, "tol": 0, "polish": False}
-    optimize.differential_evolution(loss, bounds(space), init=rng.uniform(low, high, (25, len(space))), rng=rng, **settings)
+    optimize.differential_evolution(
+        loss, bounds(space), init=rng.uniform(low, high, (25, len(space))), rng=rng, **settings
+    )
 
 
 @peer
@@ -117,7 +119,9 @@ def niapy(algorithm: Callable[..., Any], **settings: float) -> Callable[..., Job
 
 tpe = sampler(optuna.samplers.TPESampler)
 gp = sampler(optuna.samplers.GPSampler)
-niapy_de = niapy(basic.DifferentialEvolution, population_size=25, differential_weight=0.5, crossover_probability=0.9)
+niapy_de = niapy(
+    basic.DifferentialEvolution, population_size=25, differential_weight=0.5, crossover_probability=0.9
+)
 niapy_pso = niapy(basic.ParticleSwarmAlgorithm, population_size=25, w=0.7, c1=2.0, c2=2.0)
 niapy_ga = niapy(basic.GeneticAlgorithm, population_size=25, tournament_size=5, mutation_rate=0.25)
 # NiaPy's absorption is per squared unit of the domain, which is 10 wide; ours is in the unit cube.

@@ -1,5 +1,6 @@
 use std::fmt;
 use std::ops::Index;
+use std::sync::Arc;
 
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -88,11 +89,29 @@ impl fmt::Display for Value {
 /// ```
 #[derive(Clone)]
 pub struct Candidate {
-    pub(crate) space: Space,
-    pub(crate) codes: Box<[f64]>,
+    /// A generation's candidates share one allocation, which would otherwise cost more than the optimizer.
+    shared: Arc<(Space, Vec<f64>)>,
+    row: usize,
 }
 
 impl Candidate {
+    /// One candidate for each row of `codes`.
+    pub(crate) fn rows(space: &Space, codes: Vec<f64>) -> impl Iterator<Item = Self> + use<> {
+        let count = codes.len() / space.dimensions().len();
+        std::iter::repeat_n(Arc::new((space.clone(), codes)), count)
+            .zip(0..)
+            .map(|(shared, row)| Self { shared, row })
+    }
+
+    pub(crate) fn new(space: &Space, codes: Vec<f64>) -> Self {
+        Self { shared: Arc::new((space.clone(), codes)), row: 0 }
+    }
+
+    #[inline]
+    fn space(&self) -> &Space {
+        &self.shared.0
+    }
+
     /// A parameter's value; `None` if there is no such parameter or it does not apply to this candidate.
     pub fn get(&self, name: &str) -> Option<Value> {
         self.find(name).ok().map(|(domain, code)| domain.value(*code))
@@ -128,29 +147,31 @@ impl Candidate {
 
     /// The names and values of the parameters that apply, in the space's order.
     pub fn iter(&self) -> impl Iterator<Item = (&str, Value)> {
-        let pairs = self.space.dimensions().iter().zip(&self.codes).filter(|(_, code)| !code.is_nan());
+        let pairs = self.space().dimensions().iter().zip(self.numbers()).filter(|(_, code)| !code.is_nan());
         pairs.map(|(dimension, &code)| (dimension.name(), dimension.domain().value(code)))
     }
 
     /// Every parameter as a number, in the space's order, for a function of a vector. A choice is its
     /// position in its list, and a parameter that does not apply is NaN.
+    #[inline]
     pub fn numbers(&self) -> &[f64] {
-        &self.codes
+        let width = self.space().dimensions().len();
+        &self.shared.1[self.row * width..][..width]
     }
 
     /// Its place in the unit cube; NaN where a parameter does not apply.
     pub(crate) fn point(&self) -> impl Iterator<Item = f64> {
-        let pairs = self.space.dimensions().iter().zip(&self.codes);
+        let pairs = self.space().dimensions().iter().zip(self.numbers());
         pairs.map(|(dimension, &code)| if code.is_nan() { code } else { dimension.domain().encode(code) })
     }
 
     fn find(&self, name: &str) -> Result<(&Domain, &f64)> {
         let at = self
-            .space
+            .space()
             .position(name)
-            .filter(|&at| !self.codes[at].is_nan())
+            .filter(|&at| !self.numbers()[at].is_nan())
             .ok_or_else(|| self.lacks(name))?;
-        Ok((self.space.dimensions()[at].domain(), &self.codes[at]))
+        Ok((self.space().dimensions()[at].domain(), &self.numbers()[at]))
     }
 
     fn number(&self, name: &str) -> Result<&f64> {

@@ -74,11 +74,14 @@ impl Domain {
     }
 
     /// The code at `unit`, from 0 to 1.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn decode(&self, unit: f64) -> f64 {
         let bin = |count: usize| ((unit * count as f64) as usize).min(count - 1);
         match *self {
-            Self::Real(low, high) => (low + unit * (high - low)).min(high),
+            Self::Real(low, high) => {
+                let value = low + unit * (high - low);
+                if value < high { value } else { high }
+            }
             Self::Log(low, high) => geometric(low, high, unit),
             Self::Integer(low, high) => (low + (unit * (high - low + 1) as f64) as i64).min(high) as f64,
             Self::LogInteger(low, high) => {

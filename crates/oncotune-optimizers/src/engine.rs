@@ -124,6 +124,7 @@ impl Engine {
     }
 
     /// The candidate of trial `index`, if it awaits a result.
+    #[inline]
     pub(crate) fn candidate(&self, index: usize) -> Option<&Candidate> {
         self.queue.iter().rev().nth(index.checked_sub(self.trials.len())?)
     }
@@ -135,7 +136,7 @@ impl Engine {
     }
 
     /// Gives the first waiting candidate its result.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn record(&mut self, evaluation: Evaluation) {
         let Some(candidate) = self.queue.pop() else { return };
         let trial = Trial { index: self.trials.len(), run: self.run.index, candidate, evaluation };
@@ -203,12 +204,11 @@ impl Engine {
             return self.end_run(Stop::Exhausted);
         }
         self.clamp_points()?;
-        for at in 0..self.points.len() {
-            let point = &self.points[at];
+        let space = &self.setup.space;
+        for (at, decoded) in Candidate::rows(space, space.codes(&self.points.data)).enumerate() {
             // Decoding a start's point could miss the caller's values by a bit, and try them twice.
-            let start = self.setup.starts.iter().position(|start| start == point);
-            let candidate =
-                start.map_or_else(|| self.setup.space.at(point), |start| self.starts[start].clone());
+            let start = self.setup.starts.iter().position(|start| *start == self.points[at]);
+            let candidate = start.map_or(decoded, |start| self.starts[start].clone());
             match self.slot(candidate) {
                 Some(slot) => self.slots.push(slot),
                 None => break,
@@ -226,11 +226,8 @@ impl Engine {
 
     fn clamp_points(&mut self) -> Result<()> {
         let (points, width) = (&mut self.points, self.setup.dimensions());
-        let mut any_nan = false;
-        for unit in &mut points.data {
-            any_nan |= unit.is_nan();
-            *unit = unit.clamp(0.0, 1.0);
-        }
+        let any_nan = points.data.iter().fold(false, |any, unit| any | unit.is_nan());
+        points.data.iter_mut().for_each(|unit| *unit = unit.clamp(0.0, 1.0));
         let problem = if points.data.len() != points.len() * width {
             format!("gave {} coordinates for {} points; each needs {width}", points.data.len(), points.len())
         } else if any_nan {
@@ -242,16 +239,16 @@ impl Engine {
     }
 
     /// The trial that scores `candidate`, queued if it is new; `None` if the budget has no room for it.
-    #[inline]
+    #[inline(always)]
     fn slot(&mut self, candidate: Candidate) -> Option<usize> {
         let mut hasher = foldhash::fast::FixedState::default().build_hasher();
-        candidate.codes.iter().for_each(|code| hasher.write_u64(code.to_bits()));
+        candidate.numbers().iter().for_each(|code| hasher.write_u64(code.to_bits()));
         let hash = hasher.finish();
         let (trials, queue) = (&self.trials, &mut self.queue);
         let same = |&(other_hash, index): &(u64, usize)| {
             let other = || trials.get(index).map_or_else(|| &queue[index - trials.len()], Trial::candidate);
             hash == other_hash
-                && other().codes.iter().zip(&candidate.codes).all(|(a, b)| a.to_bits() == b.to_bits())
+                && other().numbers().iter().zip(candidate.numbers()).all(|(a, b)| a.to_bits() == b.to_bits())
         };
         let next = trials.len() + queue.len();
         match self.cache.entry(hash, same, |entry| entry.0) {

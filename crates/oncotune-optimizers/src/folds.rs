@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::engine::Engine;
 use crate::statistics::{Level, Sample, student_t};
 use crate::trial::Evaluation;
 use crate::{Candidate, Direction, Status, Trial};
@@ -122,10 +123,9 @@ pub(crate) struct Rival<'a> {
 }
 
 impl<'a> Rival<'a> {
-    pub(crate) fn new(trials: &'a [Trial], direction: Direction, racing: Racing) -> Option<Self> {
-        let complete = trials.iter().filter(|trial| trial.score().is_some());
-        let best = complete
-            .reduce(|best, next| if next.loss(direction) < best.loss(direction) { next } else { best })?;
+    pub(crate) fn new(engine: &'a Engine, racing: Racing) -> Option<Self> {
+        let (trials, direction) = (&engine.trials, engine.direction);
+        let best = &trials[engine.best?];
         let margin = match racing {
             Racing::Off => return None,
             Racing::On => 0.0,

@@ -128,6 +128,11 @@ impl Journal {
         Ok(())
     }
 
+    /// Whether there is nothing to read back and nowhere to write.
+    pub(crate) fn is_idle(&self) -> bool {
+        self.ahead.is_empty() && self.log.is_none()
+    }
+
     /// The saved result of trial `index`.
     pub(crate) fn take(&mut self, index: usize) -> Option<Evaluation> {
         self.ahead.remove(&index).map(|trial| trial.evaluation)

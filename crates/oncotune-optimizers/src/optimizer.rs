@@ -1,7 +1,7 @@
 use std::fmt::Debug;
 use std::ops::{Index, IndexMut};
 
-use rand::{Rng as _, SeedableRng};
+use rand::{Rng as _, RngCore, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::{Result, Space};
@@ -202,6 +202,13 @@ impl Rng {
         self.0.sample(rand::distributions::Standard)
     }
 
+    /// Two uniforms of 32 bits each, for the price of one.
+    #[inline]
+    pub(crate) fn pair(&mut self) -> [f64; 2] {
+        let bits = self.0.next_u64();
+        [bits as u32, (bits >> 32) as u32].map(|half| f64::from(half) / 4_294_967_296.0)
+    }
+
     /// Standard normal.
     #[inline]
     pub fn normal(&mut self) -> f64 {
@@ -211,6 +218,6 @@ impl Rng {
     /// Uniform on `0..count`, or 0 if `count` is.
     #[inline]
     pub fn below(&mut self, count: usize) -> usize {
-        (self.uniform() * count as f64) as usize
+        ((u128::from(self.0.next_u64()) * count as u128) >> 64) as usize
     }
 }

@@ -176,11 +176,7 @@ impl<'a> Search<'a> {
         direction: Direction,
         fitness: impl Fn(&Candidate) -> S + Sync,
     ) -> Result<History> {
-        driver::run(
-            self,
-            direction,
-            &Fitness::Whole(&|candidate| Evaluation::of(fitness(candidate).into_score())),
-        )
+        driver::run(self, direction, &Fitness::Whole(&|candidate| fitness(candidate).into_score()))
     }
 
     /// Looks for the best mean over `folds` folds, with candidates and folds spread over the threads.
@@ -254,7 +250,7 @@ impl<'a> Search<'a> {
     }
 
     /// Adds the next result to the history and shows it to the observers.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn record(&self, engine: &mut Engine, evaluation: Evaluation, resumed: bool) {
         engine.record(evaluation);
         if let (false, Some(trial)) = (self.observers.is_empty(), engine.trials.last()) {

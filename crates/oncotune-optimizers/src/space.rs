@@ -109,6 +109,7 @@ impl Space {
     }
 
     /// The parameters, in the order of a point's coordinates.
+    #[inline]
     pub fn dimensions(&self) -> &[Dimension] {
         &self.0
     }
@@ -177,7 +178,7 @@ impl Space {
         self.validate()?;
         let fits = point.len() == self.0.len() && point.iter().all(|unit| (0.0..=1.0).contains(unit));
         check(fits, "point", format_args!("{point:?}"), "one coordinate from 0 to 1 for each parameter")?;
-        Ok(self.at(point))
+        Ok(Candidate::new(self, self.codes(point)))
     }
 
     /// The candidate with exactly these values: one for each parameter that applies, within its bounds.
@@ -207,33 +208,34 @@ impl Space {
         let mut codes: Vec<f64> = self.0.iter().map(|dimension| dimension.domain.decode(0.5)).collect();
         for (name, value) in values {
             if let Some(at) = self.position(name) {
-                codes[at] = self.0[at].domain.nearest(&value).unwrap_or(codes[at]);
+                codes[at] = self.0[at].domain.nearest(&value).unwrap_or(codes[at]) + 0.0;
             }
         }
-        Ok(self.assemble(codes.into()))
+        self.drop_unused(&mut codes);
+        Ok(Candidate::new(self, codes))
     }
 
-    /// [`decode`](Self::decode) for a valid space and point.
-    #[inline]
-    pub(crate) fn at(&self, point: &[f64]) -> Candidate {
-        self.assemble(
-            self.0.iter().zip(point).map(|(dimension, &unit)| dimension.domain.decode(unit)).collect(),
-        )
-    }
-
-    /// Gives equal candidates equal bits: NaN for a parameter that does not apply, and no negative zero.
-    #[inline]
-    pub(crate) fn assemble(&self, mut codes: Box<[f64]>) -> Candidate {
-        for at in 0..codes.len() {
-            codes[at] = if self.applies(at, &codes) { codes[at] + 0.0 } else { f64::NAN };
+    /// The codes of one or more points of a valid space, laid end to end. Equal candidates get equal bits.
+    pub(crate) fn codes(&self, points: &[f64]) -> Vec<f64> {
+        let mut codes = points.to_vec();
+        for (at, dimension) in self.0.iter().enumerate() {
+            // A column at a time, so that the kind of domain is looked up once. Adding 0 removes the sign of -0.
+            for code in codes[at..].iter_mut().step_by(self.0.len()) {
+                *code = dimension.domain.decode(*code) + 0.0;
+            }
         }
-        Candidate { space: self.clone(), codes }
+        self.drop_unused(&mut codes);
+        codes
     }
 
-    /// Whether dimension `at` exists, given the codes before it.
-    #[inline]
-    pub(crate) fn applies(&self, at: usize, codes: &[f64]) -> bool {
-        self.0[at].only_when.as_ref().is_none_or(|condition| self.holds(condition, codes))
+    /// Sets the code of each parameter that does not apply to NaN.
+    fn drop_unused(&self, codes: &mut [f64]) {
+        for (at, dimension) in self.0.iter().enumerate() {
+            let Some(condition) = &dimension.only_when else { continue };
+            for row in codes.chunks_mut(self.0.len()).filter(|row| !self.holds(condition, row)) {
+                row[at] = f64::NAN;
+            }
+        }
     }
 
     fn holds(&self, condition: &Condition, codes: &[f64]) -> bool {

@@ -66,7 +66,8 @@ impl Optimizer for DifferentialEvolution {
             return;
         }
         let (members, best) = (&self.members.points, self.members.best());
-        for (at, parent) in members.iter().enumerate() {
+        points.assign(members);
+        for at in 0..members.len() {
             let [a, b, c] = three_others(at, members.len(), rng);
             let weight = self.weight.unwrap_or_else(|| 0.4 + 0.5 * rng.uniform());
             let (base, pull) = match self.strategy {
@@ -75,17 +76,13 @@ impl Optimizer for DifferentialEvolution {
                 Strategy::CurrentToBest => (at, weight),
             };
             let (a, b, base, best) = (&members[a], &members[b], &members[base], &members[best]);
-            let forced = rng.below(parent.len());
-            points.push((0..parent.len()).map(|d| {
+            let forced = rng.below(base.len());
+            for (d, x) in points[at].iter_mut().enumerate() {
                 let mutant = base[d] + pull * (best[d] - base[d]) + weight * (a[d] - b[d]);
                 let wall = mutant.clamp(0.0, 1.0);
-                let inside = if wall == mutant { mutant } else { 0.5 * (parent[d] + wall) };
-                std::hint::select_unpredictable(
-                    (rng.uniform() < self.crossover) | (d == forced),
-                    inside,
-                    parent[d],
-                )
-            }));
+                let inside = if wall == mutant { mutant } else { 0.5 * (*x + wall) };
+                *x = [*x, inside][usize::from((rng.uniform() < self.crossover) | (d == forced))];
+            }
         }
     }
 

@@ -61,16 +61,18 @@ impl Optimizer for Firefly {
         self.randomness *=
             self.decay.unwrap_or_else(|| (10.0 / horizon(setup)).powf(*size as f64 / horizon(setup)));
         let absorption = self.absorption.unwrap_or(1.0 / setup.dimensions() as f64);
-        for (at, firefly) in swarm.iter().enumerate() {
-            points.push(firefly.iter().copied());
-            let position = &mut points[at];
-            for (other, _) in swarm.iter().zip(losses).filter(|(_, loss)| **loss < losses[at]) {
-                let squared: f64 = position.iter().zip(other).map(|(x, y)| (x - y) * (x - y)).sum();
+        let ranking = self.swarm.ranking();
+        points.assign(swarm);
+        // One light at a time, since the moves towards it do not wait for one another.
+        for (light, &brightness) in swarm.iter().zip(losses) {
+            for &dimmer in &ranking[ranking.partition_point(|&at| losses[at] <= brightness)..] {
+                let position = &mut points[dimmer];
+                let squared: f64 = position.iter().zip(light).map(|(x, y)| (x - y) * (x - y)).sum();
                 let pull = self.attraction * (-absorption * squared).exp();
-                position.iter_mut().zip(other).for_each(|(x, y)| *x += pull * (y - *x));
+                position.iter_mut().zip(light).for_each(|(x, y)| *x += pull * (y - *x));
             }
-            position.iter_mut().for_each(|x| *x += self.randomness * (rng.uniform() - 0.5));
         }
+        points.data.iter_mut().for_each(|x| *x += self.randomness * (rng.uniform() - 0.5));
     }
 
     fn tell(&mut self, points: &Points, losses: &[f64]) {

@@ -81,19 +81,19 @@ impl Optimizer for Genetic {
         survivors[..kept].iter().for_each(|&member| points.push(members[member].iter().copied()));
 
         let mutation = self.mutation.unwrap_or(1.0 / members[0].len().max(2) as f64);
-        for _ in kept..size {
+        for child in kept..size {
             let mut parent = || {
                 &members[ranking[(0..self.tournament).fold(size - 1, |rank, _| rank.min(rng.below(size)))]]
             };
             let (mother, father) = (parent(), parent());
-            points.push(mother.iter().zip(father).map(|(a, b)| {
-                let gene = a + (2.0 * rng.uniform() - 0.5) * (b - a);
-                if rng.uniform() < mutation {
-                    gene + 0.5 * rng.normal() / f64::from(1 << rng.below(6))
-                } else {
-                    gene
+            points.push(mother.iter().copied());
+            for (gene, other) in points[child].iter_mut().zip(father) {
+                let [blend, luck] = rng.pair();
+                *gene += (2.0 * blend - 0.5) * (other - *gene);
+                if luck < mutation {
+                    *gene += 0.5 * rng.normal() / f64::from(1 << rng.below(6));
                 }
-            }));
+            }
         }
     }
 

@@ -72,7 +72,7 @@ fn cells(space: &Space, axes: &[Vec<f64>]) -> Points {
     let mut places = vec![0; axes.len()];
     loop {
         cells.push(places.iter().zip(axes).map(|(&place, axis)| axis[place]));
-        let codes = space.at(&cells[cells.len() - 1]).codes;
+        let codes = space.codes(&cells[cells.len() - 1]);
         let Some(at) = (0..axes.len()).rfind(|&at| !codes[at].is_nan() && places[at] + 1 < axes[at].len())
         else {
             return cells;

@@ -63,17 +63,19 @@ impl Optimizer for ParticleSwarm {
             return;
         }
         let leader = &self.bests.points[self.bests.best()];
-        for (at, position) in self.positions.iter().enumerate() {
+        let Self { inertia, cognitive, social, .. } = *self;
+        points.assign(&self.positions);
+        for at in 0..points.len() {
             let targets = self.bests.points[at].iter().zip(leader);
-            points.push(position.iter().zip(&mut self.velocities[at]).zip(targets).map(
-                |((x, velocity), (own, leader))| {
-                    let pull = self.cognitive * rng.uniform() * (own - x)
-                        + self.social * rng.uniform() * (leader - x);
-                    let speed = (self.inertia * *velocity + pull).clamp(-0.5, 0.5);
-                    *velocity = if (0.0..=1.0).contains(&(x + speed)) { speed } else { -0.5 * speed };
-                    x + speed
-                },
-            ));
+            for ((x, velocity), (own, leader)) in
+                points[at].iter_mut().zip(&mut self.velocities[at]).zip(targets)
+            {
+                let [r1, r2] = rng.pair();
+                let pull = cognitive * r1 * (own - *x) + social * r2 * (leader - *x);
+                let speed = (inertia * *velocity + pull).clamp(-0.5, 0.5);
+                *x += speed;
+                *velocity = speed * [1.0, -0.5][usize::from((*x - 0.5).abs() > 0.5)];
+            }
         }
     }
 

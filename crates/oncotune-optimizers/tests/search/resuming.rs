@@ -164,3 +164,22 @@ fn a_session_ended_early_keeps_what_it_was_told() {
     let history = session.finish().unwrap();
     assert_eq!((history.best_score(), history.failed(), history.stop()), (1.5, 1, Stop::Requested));
 }
+
+#[test]
+fn the_logs_format_is_the_documented_one() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let log = r#"{"oncotune_trials":1,"optimizer":"grid","seed":0,"direction":"minimize","data":"cohort-3","folds":3,"racing":"on","starts":[],"space":[{"name":"n","integer":[1,3]}],"planned":100}
+{"trial":0,"candidate":{"n":1},"complete":0.25,"stage":2,"folds":[0.2,null,0.3]}
+{"trial":2,"candidate":{"n":3},"failed":"the fit diverged"}
+{"trial":1,"candidate":{"n":2},"stopped":0.95,"folds":[0.9]}
+"#;
+    fs::write(file.path(), log).unwrap();
+    let search = Search::new(Space::new().integer("n", 1, 3), Grid::new()).log(file.path(), "cohort-3");
+    let history = search.cross_validate(Direction::Minimize, 3, |_, _| Err("evaluated again")).unwrap();
+    let statuses: Vec<_> = history.trials().iter().map(|trial| trial.status().clone()).collect();
+    assert_eq!(
+        statuses,
+        [Status::Complete(0.25), Status::Stopped(0.95), Status::Failed("the fit diverged".to_owned())]
+    );
+    assert_eq!((history.best().stage(), history.best().undefined_folds()), (2, 1));
+}

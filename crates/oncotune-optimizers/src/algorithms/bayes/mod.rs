@@ -68,7 +68,7 @@ impl Bayes {
     /// What the model sees of a point: a number's place in its range, or a choice's position. Points of one
     /// candidate have the same features.
     fn features(&self, point: &[f64]) -> Vec<f64> {
-        let codes = self.setup.space.at(point).codes;
+        let codes = self.setup.space.codes(point);
         let feature = |((domain, &code), &unit): ((&Domain, &f64), &f64)| match domain {
             Domain::Choice(_) if code.is_nan() => -1.0,
             Domain::Choice(_) => code,
@@ -122,7 +122,7 @@ impl Bayes {
 
     /// Climbs the expected improvement from `features`, in the dimensions that have a gradient.
     fn climb(&self, model: &Process, features: &[f64]) -> Vec<f64> {
-        let codes = self.setup.space.at(&self.point(features)).codes;
+        let codes = self.setup.space.codes(&self.point(features));
         let range = |(at, domain): (usize, &Domain)| {
             if is_smooth(domain) && !codes[at].is_nan() { (0.0, 1.0) } else { (features[at], features[at]) }
         };
