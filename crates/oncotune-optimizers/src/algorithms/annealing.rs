@@ -4,6 +4,8 @@ use crate::{Optimizer, Points, Result, Rng, Setup};
 
 /// With an adaptive step, the share of moves that redraw one coordinate from its whole range.
 const LEAPS: f64 = 0.3;
+/// With an adaptive step, the walk begins at the best of this many scattered points.
+const SCOUTS: usize = 8;
 
 /// Simulated annealing (Kirkpatrick, Gelatt and Vecchi, 1983), named `sa`.
 ///
@@ -34,7 +36,7 @@ struct Walk {
 
 settings!(Annealing {
     /// A fixed step `δ`, as a share of each range. By default it adapts, so that about one step in four is
-    /// taken, and three moves in ten redraw one coordinate instead.
+    /// taken, three moves in ten redraw one coordinate instead, and the walk begins at the best of eight points.
     step: f64 = None,
     /// The first temperature. The default is 0.5.
     temperature: f64 = 0.5,
@@ -69,7 +71,8 @@ impl Optimizer for Annealing {
         let walk = &mut self.walk;
         if walk.loss == f64::INFINITY {
             // Until a trial succeeds there is nowhere to walk from.
-            walk.setup.scatter(walk.setup.starts.len().max(1), points, rng);
+            let count = if self.step.is_none() { SCOUTS } else { 1 };
+            walk.setup.scatter(walk.setup.starts.len().max(count), points, rng);
             return walk.setup.starts.clear();
         }
         walk.luck = rng.uniform();
@@ -84,22 +87,22 @@ impl Optimizer for Annealing {
 
     fn tell(&mut self, points: &Points, losses: &[f64]) {
         let walk = &mut self.walk;
-        for (point, &loss) in points.iter().zip(losses) {
-            let rise = loss - walk.loss;
-            if rise > 0.0 && rise.is_finite() && !walk.leapt {
-                walk.typical_rise =
-                    Some(walk.typical_rise.map_or(rise, |typical| 0.9 * typical + 0.1 * rise));
-            }
-            let temperature = self.temperature * walk.typical_rise.unwrap_or(0.0);
-            // Past 37 temperatures the chance is below that of any uniform draw.
-            let taken = rise <= 0.0 || (rise < 37.0 * temperature && walk.luck < (-rise / temperature).exp());
-            if self.step.is_none() && !walk.leapt && walk.loss.is_finite() {
-                walk.step = (walk.step * if taken { 1.16 } else { 0.95 }).min(0.5);
-            }
-            if taken {
-                point.clone_into(&mut walk.position);
-                walk.loss = loss;
-            }
+        let Some((point, &loss)) = points.iter().zip(losses).min_by(|a, b| a.1.total_cmp(b.1)) else {
+            return;
+        };
+        let rise = loss - walk.loss;
+        if rise > 0.0 && rise.is_finite() && !walk.leapt {
+            walk.typical_rise = Some(walk.typical_rise.map_or(rise, |typical| 0.9 * typical + 0.1 * rise));
+        }
+        let temperature = self.temperature * walk.typical_rise.unwrap_or(0.0);
+        // Past 37 temperatures the chance is below that of any uniform draw.
+        let taken = rise <= 0.0 || (rise < 37.0 * temperature && walk.luck < (-rise / temperature).exp());
+        if self.step.is_none() && !walk.leapt && walk.loss.is_finite() {
+            walk.step = (walk.step * if taken { 1.16 } else { 0.95 }).min(0.5);
+        }
+        if taken {
+            point.clone_into(&mut walk.position);
+            walk.loss = loss;
         }
         self.temperature *= walk.cooling;
     }

@@ -133,7 +133,7 @@ fn quality(
         Some(ours) if ours.iter().zip(theirs).any(|(a, b)| a.to_bits() != b.to_bits()) => {
             ranks(contest, ours, theirs).unwrap_or_else(|error| error.to_string())
         }
-        _ => String::new(),
+        _ => problems.iter().map(|problem| problem.name.as_str()).collect::<Vec<_>>().join(", "),
     };
     let spaces: Vec<_> = problems.iter().map(|problem| &problem.space).collect();
     Referee::during(&problems, |port| {
