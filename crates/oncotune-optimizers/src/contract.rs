@@ -13,6 +13,7 @@ use crate::{Candidate, Direction, Error, History, Plan, Result, Search, Space, S
 
 /// Any error fails a check, and its text says how.
 type Verdict = std::result::Result<(), Box<dyn std::error::Error>>;
+type Check = fn(&Plan) -> Verdict;
 
 /// Runs every check, and names the first that fails. Limits in a [`Plan`] are ignored.
 ///
@@ -24,7 +25,7 @@ type Verdict = std::result::Result<(), Box<dyn std::error::Error>>;
 /// - The history does not depend on the number of threads, and a trial that racing stopped never wins.
 pub fn check(plan: impl Into<Plan>) -> Result<()> {
     let plan = Plan::from(plan.into().optimizer);
-    let checks: [(&str, fn(&Plan) -> Verdict); 6] = [
+    let checks: [(&str, Check); 6] = [
         ("a NaN score never wins", nan_never_wins),
         ("bounds hold", bounds_hold),
         ("a small space is tried once", small_space_is_tried_once),
