@@ -74,12 +74,18 @@ fn read_statuses(column: &Column, is_her2: bool) -> Result<Vec<Option<bool>>> {
     let scored = is_her2 && has(&["3", "1+", "2+", "3+"]);
     // Beside `++`, a `+` is the score 1+, which is negative.
     let tallied = is_her2 && has(&["++", "+++"]);
+    // Allred scores end at 8, and codes such as 99 for unknown are few; many values past that are percentages.
+    let numbers = || levels.iter().filter_map(|level| cell::number(level));
+    let stained = !is_her2 && numbers().filter(|x| (9.0..=100.0).contains(x)).count() > 3;
+    let percent = |level: &str| cell::number(level).filter(|x| stained && (0.0..=100.0).contains(x));
     let status = |level: &String| match level.as_str() {
+        _ if percent(level).is_some() => Some(percent(level).map(|percent| percent >= 1.0)),
         "0" | "0+" | "1" | "1+" if scored => Some(Some(false)),
         "+" if tallied => Some(Some(false)),
         "2" | "2+" | "++" if scored || tallied => Some(None),
         "3" | "3+" | "+++" if is_her2 => Some(Some(true)),
         "1+" | "2+" | "3+" | "++" | "+++" => Some(Some(true)),
+        other if is_her2 && other.ends_with('%') => None,
         other => status_in_words(other),
     };
     let statuses: Vec<_> = levels.iter().map(status).collect();

@@ -1,6 +1,8 @@
 //! Collects a column's cells, and decides whether they are numbers.
 
-use super::{cell, notation::Notation};
+use foldhash::HashMap;
+
+use super::{Record, cell, notation::Notation, word};
 use crate::{Column, Error, Result, table::dictionary::Dictionary};
 
 /// A column that is being read.
@@ -30,11 +32,28 @@ impl Default for ColumnBuilder {
 }
 
 impl ColumnBuilder {
+    /// As [`push`](Self::push) of a record's cell. Short numbers and known texts take no branch on their
+    /// characters, which a processor could not predict.
     #[inline]
+    pub(super) fn push_cell(&mut self, record: &Record, column: usize) {
+        match (&mut self.0, record.short(column)) {
+            (Cells::Text { dictionary, codes }, Some(short)) if let Some(code) = dictionary.find(short) => {
+                codes.push(code)
+            }
+            (Cells::Numbers { values, decimals }, Some(short))
+                if let Some((value, places)) = word::decimal(short.head()) =>
+            {
+                values.push(value);
+                decimals.push(places);
+            }
+            _ => self.push(record.get(column)),
+        }
+    }
+
     pub(crate) fn push(&mut self, text: &str) {
         match &mut self.0 {
             Cells::Text { dictionary, codes } => codes.push(dictionary.code(text)),
-            Cells::Numbers { values, decimals } => match short_decimal(text).or_else(|| other_number(text)) {
+            Cells::Numbers { values, decimals } => match number(text) {
                 Some((value, places)) => {
                     values.push(value);
                     decimals.push(places);
@@ -101,44 +120,31 @@ impl ColumnBuilder {
 #[cold]
 fn spell(values: &[f64], decimals: &[u8]) -> (Dictionary, Vec<u32>) {
     let mut dictionary = Dictionary::default();
-    let code = |(&x, &places): (&f64, &u8)| match places {
+    let mut code = |(&x, &places): (&f64, &u8)| match places {
         _ if x.is_nan() => Column::MISSING,
         SHORTEST => dictionary.code(&x.to_string()),
         _ => dictionary.code(&format!("{x:.*}", usize::from(places))),
     };
-    let codes = values.iter().zip(decimals).map(code).collect();
+    let mut known = HashMap::default();
+    let once =
+        |(x, places): (&f64, &u8)| *known.entry((x.to_bits(), *places)).or_insert_with(|| code((x, places)));
+    let codes = values.iter().zip(decimals).map(once).collect();
     (dictionary, codes)
 }
 
-/// A number such as `-12.50` of up to 15 digits, and its count of decimals. Both the digits and the power
-/// of ten are exact in an `f64`, so their quotient is correctly rounded (Clinger 1990).
-#[inline]
-fn short_decimal(text: &str) -> Option<(f64, u8)> {
-    const POWERS: [f64; 15] =
-        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
-    let (negative, bytes) = match text.as_bytes() {
-        [] => return Some((f64::NAN, 0)),
-        [b'-', rest @ ..] => (true, rest),
-        bytes => (false, bytes),
-    };
-    if bytes.len() > 15 || matches!(bytes, [] | [b'0', b'0'..=b'9', ..] | [b'.', ..] | [.., b'.']) {
+/// A plain number, or NaN for a placeholder, and its count of decimals.
+fn number(text: &str) -> Option<(f64, u8)> {
+    let Some(number) = cell::number(text) else { return cell::is_missing(text).then_some((f64::NAN, 0)) };
+    if cell::is_code(text) || text.starts_with('+') {
         return None;
     }
-    let (mut digits, mut decimals) = (0_i64, 0);
-    for (at, &byte) in bytes.iter().enumerate() {
-        match byte {
-            b'0'..=b'9' => digits = digits * 10 + i64::from(byte - b'0'),
-            b'.' if decimals == 0 => decimals = bytes.len() - at - 1,
-            _ => return None,
-        }
+    if text.len() > 15 {
+        return Some((number, SHORTEST));
     }
-    let value = digits as f64 / POWERS[decimals];
-    Some((if negative { -value } else { value }, decimals as u8))
-}
-
-fn other_number(text: &str) -> Option<(f64, u8)> {
-    match cell::number(text) {
-        Some(number) => (!cell::is_code(text) && !text.starts_with('+')).then_some((number, SHORTEST)),
-        None => cell::is_missing(text).then_some((f64::NAN, 0)),
-    }
+    let digits = text.bytes().rev().take_while(u8::is_ascii_digit).count();
+    Some(match text.as_bytes()[..text.len() - digits] {
+        [] | [b'-'] => (number, 0),
+        [.., b'.'] => (number, digits as u8),
+        _ => (number, SHORTEST),
+    })
 }

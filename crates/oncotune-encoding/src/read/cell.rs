@@ -16,6 +16,7 @@ pub(crate) fn is_missing(text: &str) -> bool {
         [b'[', .., b']'] => is_gap_phrase(&text[1..text.len() - 1]),
         [b'#', ..] if SPREADSHEET_ERRORS.contains(&text) => true,
         b"'--" => true,
+        [b'0'..=b'9', ..] | [_, _, _, _, _, _, _, _, _, ..] => false,
         _ => SPELLINGS.iter().any(|spelling| text.eq_ignore_ascii_case(spelling)),
     }
 }

@@ -30,7 +30,7 @@ impl Footer {
         if is_summary(first) {
             return true;
         }
-        if !self.is_sparse(row) {
+        if !(under_remark || is_prose(first)) || !self.is_sparse(row) {
             return false;
         }
         let is_foreign = !self.shapes.contains(&shape(first));
@@ -38,7 +38,7 @@ impl Footer {
         if under_remark {
             is_foreign || row.filled().count() > 1
         } else {
-            is_foreign && is_prose(first) && (!has_numbers || first.ends_with(':'))
+            is_foreign && (!has_numbers || first.ends_with(':'))
         }
     }
 
@@ -49,7 +49,7 @@ impl Footer {
 
 fn is_prose(text: &str) -> bool {
     const HEADINGS: [&str; 8] = ["legend", "key", "note", "notes", "source", "abbreviations", "codes", "end"];
-    text.contains([' ', '='])
+    text.bytes().any(|byte| matches!(byte, b' ' | b'='))
         || text.ends_with(':')
         || text.starts_with(['*', '†', '`', '(', '©'])
         || HEADINGS.iter().any(|heading| text.eq_ignore_ascii_case(heading))

@@ -28,6 +28,7 @@ mod record;
 mod records;
 mod separator;
 mod source;
+mod word;
 #[cfg(feature = "workbooks")]
 mod workbook;
 

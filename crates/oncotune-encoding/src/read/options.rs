@@ -73,7 +73,7 @@ pub(crate) fn collect_rows(records: &mut Records, rows: usize) -> Result<Table> 
     let mut builders: Vec<_> = records.header().iter().map(|_| ColumnBuilder::default()).collect();
     let (mut record, mut lines) = (Record::default(), Vec::new());
     while lines.len() < rows && records.read(&mut record)? {
-        builders.iter_mut().enumerate().for_each(|(column, builder)| builder.push(record.get(column)));
+        builders.iter_mut().enumerate().for_each(|(column, builder)| builder.push_cell(&record, column));
         lines.push(record.line());
     }
     let mut columns = Vec::new();

@@ -2,8 +2,14 @@
 
 use std::ops::Range;
 
-use super::Source;
-use crate::{Error, Result, limits};
+use super::{Source, word};
+use crate::{Error, Result, limits, table::dictionary::Short};
+
+/// Lets a line be read in whole blocks. No separator is a line end.
+const PADDING: &str = match str::from_utf8(&[b'\n'; 64]) {
+    Ok(padding) => padding,
+    Err(_) => unreachable!(),
+};
 
 /// The cells of one row, without their quotes and surrounding spaces.
 #[derive(Clone, Debug, Default)]
@@ -18,6 +24,13 @@ impl Record {
     #[inline]
     pub(crate) fn get(&self, column: usize) -> &str {
         self.cells.get(column).map_or("", |cell| trim(&self.text[cell.start as usize..cell.end as usize]))
+    }
+
+    /// A cell with any spaces around it, if it is short and can be had quickly.
+    #[inline]
+    pub(super) fn short(&self, column: usize) -> Option<Short> {
+        let cell = self.cells.get(column)?;
+        Short::new(self.text.as_bytes()[cell.start as usize..].first_chunk()?, cell.len())
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &str> + Clone {
@@ -93,17 +106,36 @@ impl Record {
 
     /// Adds a line's cells, and says whether the last is still inside its quotes.
     pub(super) fn split(&mut self, line: &str, separator: u8, open: bool) -> bool {
-        if open || memchr::memchr(b'"', line.as_bytes()).is_some() {
-            return self.split_quoted(line, separator, open);
+        if !open && self.split_simple(line, separator) {
+            return false;
         }
+        self.split_quoted(line, separator, open)
+    }
+
+    /// Splits a line whose quotes, if any, only wrap whole cells; or says that it has others.
+    fn split_simple(&mut self, line: &str, separator: u8) -> bool {
         self.text.push_str(line);
-        let mut start = 0;
-        for end in memchr::memchr_iter(separator, line.as_bytes()).take(limits::COLUMNS) {
-            self.cells.push(start..end as u32);
-            start = end as u32 + 1;
+        self.text.push_str(PADDING);
+        let (bytes, mut start) = (self.text.as_bytes(), 0);
+        for (block, offset) in bytes.as_chunks::<64>().0.iter().zip((0..).step_by(64)) {
+            let mut separators = positions(block, separator);
+            while separators != 0 && self.cells.len() < limits::COLUMNS {
+                let end = offset + separators.trailing_zeros();
+                self.cells.push(start..end);
+                (start, separators) = (end + 1, separators & (separators - 1));
+            }
         }
         self.cells.push(start..line.len() as u32);
-        false
+        let mut quotes = memchr::memchr_iter(b'"', line.as_bytes()).count();
+        for cell in self.cells.iter_mut().take(if quotes > 0 { usize::MAX } else { 0 }) {
+            if let [b'"', .., b'"'] = bytes[cell.start as usize..cell.end as usize] {
+                (*cell, quotes) = (cell.start + 1..cell.end - 1, quotes - 2);
+            }
+        }
+        if quotes > 0 {
+            self.reset(self.line);
+        }
+        quotes == 0
     }
 
     fn split_quoted(&mut self, mut rest: &str, separator: u8, mut open: bool) -> bool {
@@ -135,6 +167,17 @@ impl Record {
         self.text.push_str(text);
         self.cells.push(self.cells.last().map_or(0, |cell| cell.end)..self.text.len() as u32);
     }
+}
+
+/// A bit for each byte of the block that is `wanted`, found eight bytes at a time.
+#[inline]
+fn positions(block: &[u8; 64], wanted: u8) -> u64 {
+    let of_word = |word: &[u8; 8]| {
+        let matches = word::equal_bytes(u64::from_le_bytes(*word), wanted);
+        // The product gathers the bytes' top bits in its highest byte.
+        (matches >> 7).wrapping_mul(0x0102_0408_1020_4080) >> 56
+    };
+    block.as_chunks().0.iter().rev().fold(0, |bits, word| bits << 8 | of_word(word))
 }
 
 /// Whether a space follows each comma and semicolon, as in a sentence and not in rows.

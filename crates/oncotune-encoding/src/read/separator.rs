@@ -15,7 +15,9 @@ pub(super) fn find(source: &mut Source, given: Option<char>) -> Result<u8> {
         let usable = given.is_ascii() && !"\"\r\n".contains(given);
         return if usable { Ok(given as u8) } else { Err(Error::Parameter { name: "separator", problem }) };
     }
-    if let [b's', b'e', b'p', b'=', named, b'\r' | b'\n', ..] = source.peek(6)?.as_bytes() {
+    if let [b's', b'e', b'p', b'=', named @ (b'\t' | b' ' | b'#'..=b'~'), b'\r' | b'\n', ..] =
+        source.peek(6)?.as_bytes()
+    {
         return Ok(*named);
     }
     let mut bytes = 64 << 10;

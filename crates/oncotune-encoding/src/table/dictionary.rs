@@ -2,9 +2,40 @@ use foldhash::HashMap;
 
 use super::Column;
 
+/// A text of up to 15 bytes as two integers: its bytes from the lowest, and its length in the highest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Short(u64, u64);
+
+impl Short {
+    /// The text that takes up the first `length` of these bytes. Copying all 16 spares a branch on the length.
+    #[inline]
+    pub(crate) fn new(bytes: &[u8; 16], length: usize) -> Option<Self> {
+        let text = (length < 16).then(|| u128::from_le_bytes(*bytes) & ((1 << (8 * length)) - 1))?;
+        Some(Self(text as u64, (text >> 64) as u64 | (length as u64) << 56))
+    }
+
+    fn of(text: &str) -> Option<Self> {
+        let mut bytes = [0; 16];
+        bytes.get_mut(..text.len())?.copy_from_slice(text.as_bytes());
+        Self::new(&bytes, text.len())
+    }
+
+    /// The first eight bytes, and the length.
+    #[inline]
+    pub(crate) fn head(self) -> (u64, usize) {
+        (self.0, (self.1 >> 56) as usize)
+    }
+}
+
 /// Numbers distinct texts in order of first appearance.
 #[derive(Debug, Default)]
-pub(crate) struct Dictionary(HashMap<Box<str>, u32>);
+pub(crate) struct Dictionary {
+    /// Most categories are short, and integers hash and compare much faster than strings.
+    short: HashMap<Short, u32>,
+    long: HashMap<Box<str>, u32>,
+    /// With an empty string in the place of each long text.
+    levels: Vec<String>,
+}
 
 impl Dictionary {
     /// The text's code, or [`Column::MISSING`] if it is empty.
@@ -13,20 +44,36 @@ impl Dictionary {
         if text.is_empty() {
             return Column::MISSING;
         }
-        if let Some(&code) = self.0.get(text) {
+        if let Some(short) = Short::of(text) {
+            return self.code_of_short(short, text);
+        }
+        if let Some(&code) = self.long.get(text) {
             return code;
         }
-        let code = self.0.len() as u32;
-        self.0.insert(text.into(), code);
+        let code = self.levels.len() as u32;
+        self.long.insert(text.into(), code);
+        self.levels.push(String::new());
         code
     }
 
+    /// The code of a text that has one.
+    #[inline]
+    pub(crate) fn find(&self, short: Short) -> Option<u32> {
+        self.short.get(&short).copied()
+    }
+
+    fn code_of_short(&mut self, short: Short, text: &str) -> u32 {
+        *self.short.entry(short).or_insert_with(|| {
+            self.levels.push(text.to_owned());
+            self.levels.len() as u32 - 1
+        })
+    }
+
     /// The texts, each at its code.
-    pub(crate) fn into_levels(self) -> Vec<String> {
-        let mut levels = vec![String::new(); self.0.len()];
-        for (text, code) in self.0 {
-            levels[code as usize] = text.into();
+    pub(crate) fn into_levels(mut self) -> Vec<String> {
+        for (text, code) in self.long {
+            self.levels[code as usize] = text.into();
         }
-        levels
+        self.levels
     }
 }

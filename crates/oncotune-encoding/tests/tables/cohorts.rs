@@ -102,6 +102,8 @@ fn triple_negative_needs_three_negatives() {
     assert_noted(cohort.notes(), "2 rows");
     assert_fails(label(&text.replace("NEG", "perhaps"), "er,pr,ihc"), &["line 5", "`er`", "`perhaps`"]);
     assert_fails(label("er,pr,her2\n1,1,1\n2,2,2\n", "er,pr,her2"), &["`2` is not a receptor status"]);
+    let stained = label("er,pr,her2\n0%,-,0\n10%,-,0\n90%,-,0\n60%,-,0\n25%,-,0\n", "er,pr,her2").unwrap();
+    assert_eq!(stained.labels(), [true, false, false, false, false]);
     assert_fails(label(text, "er,pr"), &["three columns"]);
 }
 

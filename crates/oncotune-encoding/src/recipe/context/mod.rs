@@ -45,8 +45,9 @@ impl Recipe {
     /// the features from `gene_share` on are missing.
     ///
     /// A training row takes these values from the variants in four of five folds, and never from its
-    /// own. Later rows take them from all training variants, so a known hotspot is recognised. The
-    /// encoder keeps only counts by gene, class and residue. Fitting costs O(n log n), and a row O(log n).
+    /// own; one row in ten takes those of an unseen gene, so that the model learns to do without. Later rows
+    /// take them from all training variants, so a known hotspot is recognised. The encoder keeps only
+    /// counts by gene, class and residue. Fitting costs O(n log n), and a row O(log n).
     pub fn variant_context() -> Self {
         Self::new(Source::Context)
     }
@@ -55,6 +56,12 @@ impl Recipe {
 /// Training rows take their context from the variants in the other folds. Leaving out only the variant
 /// itself would not do: within a gene, the share among the others would then spell out its own label.
 const FOLDS: usize = 5;
+/// The variants are dealt to folds this many times, and each row uses one deal. The rows of a recurring
+/// variant then differ, so that a model cannot know it by its context's exact values.
+const DEALS: usize = 4;
+/// One training row in this many is encoded as if its gene were unseen. Otherwise only rare genes would
+/// have no context, and a model would take every new gene for one of those.
+const UNSEEN_ONE_IN: usize = 10;
 
 /// What the training variants say about each gene.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -75,24 +82,47 @@ impl Context {
         genes.sort_unstable();
         genes.dedup();
 
-        let rows = Rows::of(table, &genes)?;
+        let mut rows = Rows::of(table, &genes)?;
         let (variant_of, variants) = tally_variants(cohort, &rows.loci);
+        let counted = variants.iter().enumerate().filter(|(_, (_, tally))| tally.variants > 0.0);
         let mut order: Vec<_> =
-            variants.iter().enumerate().filter_map(|(at, v)| Some((v.0?, fold(at), v.1))).collect();
-        order.retain(|(_, _, tally)| tally.variants > 0.0);
+            counted.filter_map(|(variant, &(locus, tally))| Some((locus?, variant, tally))).collect();
         order.par_sort_by_key(|variant| variant.0);
-        let without = |left_out: usize| {
-            let kept = order.iter().filter(|variant| variant.1 != left_out);
+        let landscape = |left_out: Option<(usize, usize)>| {
+            let kept = order.iter().filter(|(_, variant, _)| {
+                left_out.is_none_or(|(deal, fold)| draw(*variant, deal, FOLDS) != fold)
+            });
             Landscape::new(genes.len(), kept.map(|&(locus, _, tally)| (locus, tally)))
         };
-        let mut landscapes: Vec<_> = (0..=FOLDS).into_par_iter().map(without).collect();
-        let columns = rows.with_context(|row| &landscapes[fold(variant_of[row])])?;
-        let context = Self { genes: genes.into(), landscape: landscapes.swap_remove(FOLDS).into() };
+
+        let mut members = vec![Vec::new(); DEALS * FOLDS];
+        for (row, &variant) in variant_of.iter().enumerate() {
+            let deal = draw(row, DEALS, DEALS);
+            members[deal * FOLDS + draw(variant, deal, FOLDS)].push(row);
+            if let Some(locus) = &mut rows.loci[row]
+                && draw(row, DEALS + 1, UNSEEN_ONE_IN) == 0
+            {
+                locus.gene = genes.len() as u32;
+            }
+        }
+        let features = members.par_iter().enumerate().map(|(index, members)| {
+            let others = landscape(Some((index / FOLDS, index % FOLDS)));
+            members.iter().map(|&row| rows.features(row, &others)).collect::<Vec<_>>()
+        });
+        // Each part lists its rows in order, so taking from the parts in turn restores the table's order.
+        let mut parts: Vec<_> = features.map(Vec::into_iter).collect();
+        let mut part_of = vec![0; variant_of.len()];
+        for (part, members) in members.iter().enumerate() {
+            members.iter().for_each(|&row| part_of[row] = part);
+        }
+        let columns = rows.with_context(part_of.into_iter().filter_map(|part| parts[part].next()))?;
+        let context = Self { landscape: landscape(None).into(), genes: genes.into() };
         Ok(Start { fitted: Fitted::VariantContext(context), inputs, columns })
     }
 
     pub(super) fn apply(&self, table: &Table) -> Result<Table> {
-        Rows::of(table, &self.genes)?.with_context(|_| &self.landscape)
+        let rows = Rows::of(table, &self.genes)?;
+        rows.with_context((0..table.rows()).map(|row| rows.features(row, &self.landscape)))
     }
 
     pub(super) fn is_code(feature: &str) -> bool {
@@ -109,10 +139,10 @@ impl Context {
     }
 }
 
-/// Scatters variants over the folds, whatever their labels and even if the table is sorted by position.
-fn fold(variant: usize) -> usize {
-    let mixed = (variant as u64 + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-    ((mixed ^ mixed >> 32).wrapping_mul(0xD6E8_FEB8_6659_FD93) >> 32) as usize % FOLDS
+/// A number below `choices` that depends on the item and the stream alone, and never on a label.
+fn draw(item: usize, stream: usize, choices: usize) -> usize {
+    let mixed = (item as u64 + 1 + ((stream as u64) << 40)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    ((mixed ^ mixed >> 32).wrapping_mul(0xD6E8_FEB8_6659_FD93) >> 32) as usize % choices
 }
 
 /// The names that some row has, in capitals.
@@ -175,20 +205,14 @@ impl Rows {
         Ok(Self { columns: [paper.columns(), &columns].concat(), loci })
     }
 
-    fn with_context<'a>(self, landscape: impl Fn(usize) -> &'a Landscape + Sync) -> Result<Table> {
-        const BLOCK_ROWS: usize = 4096;
-        let mut columns = FEATURES.map(|_| vec![0.0; self.loci.len()]);
-        let mut blocks = columns.each_mut().map(|column| column.chunks_mut(BLOCK_ROWS));
-        let next_block = || blocks.iter_mut().map(Iterator::next).collect::<Option<Vec<_>>>();
-        let blocks: Vec<_> = std::iter::from_fn(next_block).collect();
-        blocks.into_par_iter().enumerate().for_each(|(index, mut block)| {
-            for (at, row) in (index * BLOCK_ROWS..).take(block[0].len()).enumerate() {
-                let features =
-                    self.loci[row].map_or([f64::NAN; FEATURES.len()], |locus| landscape(row).features(locus));
-                block.iter_mut().zip(features).for_each(|(column, value)| column[at] = value);
-            }
-        });
+    fn features(&self, row: usize, landscape: &Landscape) -> [f64; FEATURES.len()] {
+        self.loci[row].map_or([f64::NAN; FEATURES.len()], |locus| landscape.features(locus))
+    }
+
+    fn with_context(&self, features: impl Iterator<Item = [f64; FEATURES.len()]>) -> Result<Table> {
+        let mut columns = FEATURES.map(|_| Vec::with_capacity(self.loci.len()));
+        features.for_each(|row| columns.iter_mut().zip(row).for_each(|(column, value)| column.push(value)));
         let context = FEATURES.into_iter().zip(columns).map(|(name, values)| Column::numbers(name, values));
-        Table::new(self.columns.into_iter().chain(context))
+        Table::new(self.columns.iter().cloned().chain(context))
     }
 }
