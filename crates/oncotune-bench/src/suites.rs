@@ -16,6 +16,8 @@ mod optimizers;
 mod report;
 #[cfg(feature = "svm")]
 mod svm;
+#[cfg(feature = "tables")]
+mod tables;
 #[cfg(feature = "tuning")]
 mod tuning;
 #[cfg(feature = "variants")]
@@ -34,6 +36,8 @@ pub const ALL: &[(&str, Suite)] = &[
     ("metrics", metrics::run),
     #[cfg(feature = "optimizers")]
     ("optimizers", optimizers::run),
+    #[cfg(feature = "tables")]
+    ("tables", tables::run),
     #[cfg(feature = "tuning")]
     ("tuning", tuning::run),
     #[cfg(feature = "report")]

@@ -1,6 +1,7 @@
 //! Tests across crates. Those on real data are ignored unless asked for, and need `ONCOTUNE_DATA`.
 
 mod clinvar;
+mod context;
 mod myeloid;
 mod scoring;
 mod tnbc;

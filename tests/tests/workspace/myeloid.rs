@@ -7,7 +7,7 @@ use oncotune_tests::real_data;
 
 const SEEDS: [u64; 5] = [1, 2, 3, 4, 5];
 
-fn bolton() -> Cohort {
+pub(crate) fn bolton() -> Cohort {
     let table = VariantReader::new()
         .keep(["ch_pancan_pd"])
         .read(real_data("myeloid/bolton2020_M_long.txt.gz"))
@@ -16,7 +16,7 @@ fn bolton() -> Cohort {
 }
 
 /// Somatic calls against germline ones, without chromosomal events and sequencing errors.
-fn watson() -> Cohort {
+pub(crate) fn watson() -> Cohort {
     let [somatic, germline] = ["non_germline.csv", "germline.csv.gz"].map(|file| {
         let table = VariantReader::new()
             .keep(["MLE call"])
