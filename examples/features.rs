@@ -10,6 +10,9 @@ use clap::Parser;
 use oncotune::encoding::{variant::with_paper_features, write::TsvWriter};
 use oncotune_examples::{TableArgs, VariantArgs, console};
 
+/// How many variants are read at a time.
+const BATCH: usize = 4096;
+
 /// Prints each variant of a file with the myeloid paper's 14 features.
 #[derive(Parser)]
 struct Args {
@@ -34,11 +37,14 @@ fn main() -> ExitCode {
 fn run(args: &Args) -> console::Result {
     let reader = args.variants.reader().table_options(args.table.options(0));
     let mut variants = if args.paper_filters { reader.paper_filters() } else { reader }.open(&args.file)?;
-    let (mut out, mut notes) = (TsvWriter::new(io::stdout().lock()), Vec::new());
-    while let Some(batch) = variants.next_batch(4096)? {
-        let features = with_paper_features(&batch)?;
-        out.write(&features)?;
-        notes = features.notes().to_vec();
+    let (mut out, mut notes) = (TsvWriter::new(io::stdout()), Vec::new());
+    let mut next = variants.next_batch(BATCH)?;
+    while let Some(batch) = next {
+        // One thread reads on while another encodes and prints.
+        let print = || with_paper_features(&batch).map(|features| out.write(&features).map(|()| features));
+        let (ahead, printed) = rayon::join(|| variants.next_batch(BATCH), print);
+        notes = printed??.notes().to_vec();
+        next = ahead?;
     }
     variants.report().notes().iter().chain(&notes).for_each(console::note);
     Ok(())

@@ -98,6 +98,18 @@ fn tsv(table: &Table, with_header: bool) -> io::Result<Vec<u8>> {
 /// Writes what `Display` would, several times faster for the short decimals that most cells are.
 fn push_number(text: &mut Vec<u8>, number: f64) -> io::Result<()> {
     const SCALE: u64 = 1_000_000;
+    // Most of the paper's features are codes of one or two digits.
+    let code = number as i8;
+    if f64::from(code).to_bits() == number.to_bits() && (-99..100).contains(&code) {
+        let digits = code.unsigned_abs();
+        let spelt = [b'-', b'0' + digits / 10, b'0' + digits % 10];
+        // Each byte is written, and taken back if it is not needed: that is faster than a branch.
+        for (byte, is_needed) in spelt.into_iter().zip([code < 0, digits > 9, true]) {
+            text.push(byte);
+            text.truncate(text.len() - usize::from(!is_needed));
+        }
+        return Ok(());
+    }
     let size = number.abs();
     let millionths = (size * SCALE as f64 + 0.5) as u64;
     if !(1e-6..1e9).contains(&size) && number.to_bits() != 0 || millionths as f64 / SCALE as f64 != size {
@@ -126,7 +138,9 @@ mod tests {
     fn numbers_are_written_as_display_writes_them() {
         let scaled =
             (0..3000).flat_map(|n| [1.0, -7.0, 1e3, 1e6, 1e8, 1e-6].map(|by| f64::from(n * 37) / by));
-        for number in scaled.chain([999_999_999.999_999, 1e300, f64::INFINITY]) {
+        for number in
+            scaled.chain((-130..130).map(f64::from)).chain([999_999_999.999_999, 1e300, f64::INFINITY])
+        {
             let mut text = Vec::new();
             push_number(&mut text, number).unwrap();
             assert_eq!(String::from_utf8(text).unwrap(), number.to_string());

@@ -5,7 +5,14 @@ pub(crate) const NOT_A_NUMBER: &str = "is not a plain number; correct it, or tel
     (option `missing`) or which decimal mark it has (option `decimal_mark`)";
 
 /// Whether the text stands for no value in any column.
+#[inline]
 pub(crate) fn is_missing(text: &str) -> bool {
+    // Most cells are told by their first byte.
+    matches!(text.as_bytes(), [] | [b'n' | b'N' | b'<' | b'\\' | b'.' | b'?' | b'#' | b'[' | b'\'', ..])
+        && is_placeholder(text)
+}
+
+fn is_placeholder(text: &str) -> bool {
     const SPELLINGS: [&str; 14] =
         ["", "na", "n/a", "n.a.", "nan", "<na>", "null", "\\n", ".", "?", "nat", "#na", "#n/a", "#n/a n/a"];
     const SPREADSHEET_ERRORS: [&str; 14] = [
@@ -23,7 +30,9 @@ pub(crate) fn is_missing(text: &str) -> bool {
 
 /// Whether the text stands for no value among numbers. Among text, `None` or `-` is an answer.
 pub(crate) fn is_missing_number(text: &str) -> bool {
-    is_missing(text) || text.chars().all(|c| "-–—_.?*/".contains(c)) || is_gap_phrase(text)
+    is_missing(text)
+        || text.chars().all(|c| matches!(c, '-' | '–' | '—' | '_' | '.' | '?' | '*' | '/'))
+        || is_gap_phrase(text)
 }
 
 fn is_gap_phrase(text: &str) -> bool {

@@ -111,7 +111,9 @@ impl AminoAcid {
 
     /// The residue with this three-letter code, in any case.
     pub fn from_name(name: &str) -> Option<Self> {
-        CODES.iter().find(|code| code.2.eq_ignore_ascii_case(name)).map(|code| code.0)
+        let &[a, b, c] = name.as_bytes() else { return None };
+        let name = [a.to_ascii_uppercase(), b.to_ascii_lowercase(), c.to_ascii_lowercase()];
+        CODES.iter().find(|code| code.2.as_bytes() == name).map(|code| code.0)
     }
 
     /// The one-letter code.

@@ -1,3 +1,4 @@
+use std::cell::RefCell;
 use std::fmt;
 use std::sync::LazyLock;
 
@@ -133,11 +134,27 @@ static CLASSES: LazyLock<HashMap<Vec<u8>, Consequence>> = LazyLock::new(|| {
     terms.collect()
 });
 
+/// The most texts that a thread remembers the class of, and the most bytes in each.
+const REMEMBERED: usize = 256;
+
 impl Consequence {
     /// The most severe of the terms in `text`, or `None` if no term is known. Terms are matched whole,
     /// whatever their case and punctuation, so `nonsynonymous` is never taken for `synonymous`.
     pub fn parse(text: &str) -> Option<Self> {
-        text.as_bytes().split(|byte| b"&,;|+/:[".contains(byte)).filter_map(Self::of_term).min()
+        thread_local! {
+            /// A file repeats a few dozen texts, once for each transcript of each variant.
+            static SEEN: RefCell<HashMap<Box<str>, Option<Consequence>>> = RefCell::default();
+        }
+        SEEN.with_borrow_mut(|seen| {
+            seen.get(text).copied().unwrap_or_else(|| {
+                let terms = text.as_bytes().split(|byte| b"&,;|+/:[".contains(byte));
+                let class = terms.filter_map(Self::of_term).min();
+                if seen.len() < REMEMBERED && text.len() < REMEMBERED {
+                    seen.insert(text.into(), class);
+                }
+                class
+            })
+        })
     }
 
     fn of_term(term: &[u8]) -> Option<Self> {

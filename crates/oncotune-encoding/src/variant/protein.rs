@@ -59,7 +59,10 @@ impl ProteinChange {
     /// Reads one- or three-letter codes in any case, with or without `p.`, parentheses and a
     /// sequence name in front. Gives `None` for text that is no protein change.
     pub fn parse(text: &str) -> Option<Self> {
-        let lower = without_prefix(text).to_ascii_lowercase().replace("%3d", "=");
+        let mut lower = without_prefix(text).to_ascii_lowercase();
+        if split_at_word(&lower, "%3d").is_some() {
+            lower = lower.replace("%3d", "=");
+        }
         let body = unwrapped(&lower)?;
         let body = unwrapped(body.strip_prefix("p.").unwrap_or(body))?;
         let whole = |kind| Some(Self { kind, reference: None, position: None, alternate: Vec::new() });
@@ -100,11 +103,16 @@ impl ProteinChange {
 
 /// Drops the sequence name, and a `c.` change that is wrapped round `(p....)`.
 pub(super) fn without_prefix(text: &str) -> &str {
-    let text = text.rsplit(':').next().unwrap_or(text).trim();
-    match text.split_once("(p.") {
-        Some((before, _)) if text.ends_with(')') => &text[before.len() + 1..text.len() - 1],
-        _ => text,
-    }
+    let text = text[text.bytes().rposition(|byte| byte == b':').map_or(0, |at| at + 1)..].trim();
+    let wrapped = text.strip_suffix(')').and_then(|open| Some(&open[open.find("(p.")? + 1..]));
+    wrapped.unwrap_or(text)
+}
+
+/// As `str::split_once`, whose set-up takes longer than a search of so few bytes.
+#[inline]
+fn split_at_word<'a>(text: &'a str, word: &str) -> Option<(&'a str, &'a str)> {
+    let at = text.as_bytes().windows(word.len()).position(|window| window == word.as_bytes())?;
+    Some((&text[..at], &text[at + word.len()..]))
 }
 
 fn unwrapped(text: &str) -> Option<&str> {
@@ -149,7 +157,7 @@ fn edit(text: &str) -> Option<Option<Edit>> {
         residues(text.trim_end_matches(|c: char| c.is_ascii_digit() || "()[]?".contains(c)), x)
     };
     let replaced = (text.strip_prefix("del").and_then(|rest| rest.split_once("ins")))
-        .or_else(|| text.split_once('>'))
+        .or_else(|| split_at_word(text, ">"))
         .filter(|(old, _)| sequence(old, Ter).is_some());
     let tail = |keyword| text.strip_prefix(keyword);
     Some(if let Some((_, new)) = replaced {
@@ -161,8 +169,8 @@ fn edit(text: &str) -> Option<Option<Edit>> {
     } else if let Some(old) = tail("dup") {
         sequence(old, Ter).map(|_| (ChangeKind::Duplication, Vec::new()))
     } else {
-        let (kind, (new, end)) = (text.split_once("fs").map(|parts| (ChangeKind::Frameshift, parts)))
-            .or_else(|| text.split_once("ext").map(|parts| (ChangeKind::Extension, parts)))?;
+        let (kind, (new, end)) = (split_at_word(text, "fs").map(|parts| (ChangeKind::Frameshift, parts)))
+            .or_else(|| split_at_word(text, "ext").map(|parts| (ChangeKind::Extension, parts)))?;
         let end = ["ter", "*", "x", "-"].iter().find_map(|stop| end.strip_prefix(stop)).unwrap_or(end);
         let is_length = end == "?" || end.bytes().all(|byte| byte.is_ascii_digit());
         residues(new, Ter).filter(|_| is_length).map(|new| (kind, new.into_iter().take(1).collect()))

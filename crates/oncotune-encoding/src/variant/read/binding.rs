@@ -14,6 +14,7 @@ use crate::{
 };
 
 /// A file's fields, each in a numbered slot, bound to roles.
+#[derive(Clone)]
 pub(crate) struct Binding {
     names: Vec<String>,
     /// Each name as letters and digits, with and without what it has in brackets.
@@ -190,11 +191,16 @@ impl Binding {
     }
 
     /// The role's text among one record's `cells`, or nothing if it is missing.
+    #[inline(always)]
     pub(super) fn get<'a>(&self, role: Role, cells: &[&'a str]) -> &'a str {
         let is_allele = matches!(role, Role::Ref | Role::Alt | Role::OtherAlt | Role::Allele);
         let has_value =
             |text: &&str| !text.is_empty() && (is_allele || *text != "-") && !cell::is_missing(text);
-        self.slots(role).iter().map(|&slot| cells[slot]).find(has_value).unwrap_or_default()
+        match self.slots(role) {
+            [] => "",
+            &[slot] => Some(cells[slot]).filter(has_value).unwrap_or_default(),
+            slots => slots.iter().map(|&slot| cells[slot]).find(has_value).unwrap_or_default(),
+        }
     }
 
     pub(super) fn fields<'a>(&self, cells: &[&'a str]) -> Fields<'a> {

@@ -45,6 +45,8 @@ pub(crate) struct Interpreter {
     /// The canonical columns that the layout fills without a bound field.
     pub implied: Vec<&'static str>,
     pub rows: VecDeque<Row>,
+    /// Rows that have gone into a table, whose strings are used again.
+    pub spent: Vec<Row>,
     /// The line that is being read.
     pub line: usize,
 }
@@ -67,8 +69,28 @@ impl Interpreter {
             unit,
             implied: Vec::new(),
             rows: VecDeque::new(),
+            spent: Vec::new(),
             line: 0,
         })
+    }
+
+    /// An interpreter of the same file for another thread, which has read nothing yet.
+    pub(super) fn fork(&self) -> Self {
+        Self {
+            reader: self.reader.clone(),
+            binding: self.binding.clone(),
+            report: Report::new(&self.report.file, self.report.format, self.report.build),
+            implied: self.implied.clone(),
+            rows: VecDeque::new(),
+            spent: Vec::new(),
+            ..*self
+        }
+    }
+
+    /// Takes over what a fork has read.
+    pub(super) fn absorb(&mut self, fork: &mut Self) {
+        self.rows.append(&mut fork.rows);
+        self.report.absorb(&mut fork.report);
     }
 
     /// Whether the file has a source for this canonical column.
@@ -116,22 +138,27 @@ impl Interpreter {
             return Ok(());
         }
         transcript::choose_from_aa_change(&mut fields);
+        let (spent, kept) = self.spent.pop().map(|row| (row.variant, row.kept)).unwrap_or_default();
         let mut variant = Variant {
             build: self.report.build,
-            reference: fields[Role::Ref].to_ascii_uppercase(),
-            alternate: fields[Role::Alt].to_ascii_uppercase(),
-            sample: fields[Role::Sample].into(),
-            transcript: fields[Role::Transcript].into(),
+            reference: refilled(spent.reference, fields[Role::Ref]),
+            alternate: refilled(spent.alternate, fields[Role::Alt]),
+            sample: refilled(spent.sample, fields[Role::Sample]),
+            transcript: refilled(spent.transcript, fields[Role::Transcript]),
+            gene: refilled(spent.gene, ""),
+            protein_change: refilled(spent.protein_change, ""),
             vaf: reads.vaf,
             depth: reads.depth,
             ..Variant::default()
         };
+        variant.reference.make_ascii_uppercase();
+        variant.alternate.make_ascii_uppercase();
         self.locate(&fields, &mut variant)?;
         self.annotate(&fields, &mut variant);
         self.look_up(&fields, &mut variant)?;
 
         let is_encoded = matches!(self.report.format, Format::Vcf | Format::Annovar | Format::Vep);
-        let mut kept = String::new();
+        let mut kept = refilled(kept, "");
         for &(slot, _) in self.binding.kept() {
             let text = if cells[slot] == "-" && self.report.format == Format::Vep { "" } else { cells[slot] };
             kept.push_str(&if is_encoded { decode(text) } else { text.into() });
@@ -237,7 +264,7 @@ impl Interpreter {
                 self.doubt("had a gene that a spreadsheet turned into a date, which is left missing", gene);
             }
             // ClinVar writes `symbol:id|symbol:id`.
-            gene => variant.gene = decode(gene.split(':').next().unwrap_or(gene)).into_owned(),
+            gene => variant.gene.push_str(&decode(value::split_short(gene, b':').next().unwrap_or(gene))),
         }
         match fields[Role::Exon] {
             "" => {}
@@ -257,10 +284,10 @@ impl Interpreter {
         if variant.consequence.is_none() && !cell::is_missing_number(stated) {
             self.doubt("had a consequence that is not a known term", stated);
         }
-        variant.protein_change = match without_prefix(&decode(fields[Role::Protein])) {
-            text if !cell::is_missing_number(text) => text.into(),
-            _ => transcript::spell_change(fields, variant.consequence).unwrap_or_default(),
-        };
+        match without_prefix(&decode(fields[Role::Protein])) {
+            text if !cell::is_missing_number(text) => variant.protein_change.push_str(text),
+            _ => variant.protein_change.extend(transcript::spell_change(fields, variant.consequence)),
+        }
         if variant.protein_change.is_empty() {
             return;
         }
@@ -278,7 +305,7 @@ impl Interpreter {
 
     /// What databases say about the variant.
     fn look_up(&mut self, fields: &Fields<'_>, variant: &mut Variant) -> Result<()> {
-        let is_percent = self.binding.name(Role::PopulationAf).contains('%');
+        let is_percent = self.binding.name(Role::PopulationAf).bytes().any(|byte| byte == b'%');
         let unit = if is_percent { VafUnit::Percent } else { VafUnit::Fraction };
         variant.population_af = self.parse(fields, Role::PopulationAf, |text| {
             value::population_frequency(text, unit).map_err(|problem| match problem {
@@ -297,4 +324,10 @@ impl Interpreter {
         }
         Ok(())
     }
+}
+
+/// The text, in a string that is no longer needed.
+fn refilled(mut spent: String, text: &str) -> String {
+    text.clone_into(&mut spent);
+    spent
 }

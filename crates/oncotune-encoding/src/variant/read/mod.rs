@@ -36,6 +36,8 @@ enum Layout {
 
 /// An open file of variants, read in order and in constant memory. It ends at its first error.
 ///
+/// Tables of a VCF are read on rayon's current pool, and are the same on any number of threads.
+///
 /// ```
 /// use oncotune_encoding::variant::{Skip, VariantReader};
 ///
@@ -95,11 +97,13 @@ impl Variants {
         let queued = self.interpreter.rows.len().min(rows.max(1));
         let rows: Vec<Row> = self.interpreter.rows.drain(..queued).collect();
         self.batches += 1;
-        match self.batches {
-            1 => self.table(&rows).map(Some),
-            _ if rows.is_empty() => Ok(None),
-            _ => Ok(Some(self.table(&rows)?.into_part())),
-        }
+        let batch = match self.batches {
+            1 => Some(self.table(&rows)?),
+            _ if rows.is_empty() => None,
+            _ => Some(self.table(&rows)?.into_part()),
+        };
+        self.interpreter.spent = rows;
+        Ok(batch)
     }
 
     /// All the remaining variants as one table, with the report in its notes.
@@ -112,6 +116,12 @@ impl Variants {
     /// Reads on until so many rows are queued, or the file ends.
     fn fill(&mut self, rows: usize) -> Result<()> {
         while self.interpreter.rows.len() < rows && !self.has_ended {
+            if let Layout::Vcf(vcf) = &mut self.layout {
+                vcf.read_ahead(rows - self.interpreter.rows.len(), &mut self.interpreter);
+                if self.interpreter.rows.len() >= rows {
+                    break;
+                }
+            }
             let advanced = match &mut self.layout {
                 Layout::Vcf(vcf) => vcf.advance(&mut self.interpreter),
                 Layout::Tabular(table) => table.advance(&mut self.interpreter),

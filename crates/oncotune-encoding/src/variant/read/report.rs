@@ -147,6 +147,20 @@ impl Report {
         notes
     }
 
+    /// Moves here what a report on the lines that follow has counted.
+    pub(super) fn absorb(&mut self, later: &mut Self) {
+        self.variants += std::mem::take(&mut later.variants);
+        for (reason, number) in std::mem::take(&mut later.skipped) {
+            *self.skipped.entry(reason).or_default() += number;
+        }
+        for doubt in later.doubts.drain(..) {
+            match self.doubts.iter_mut().find(|known| known.0 == doubt.0) {
+                Some(known) => known.1 += doubt.1,
+                None => self.doubts.push(doubt),
+            }
+        }
+    }
+
     pub(super) fn skip(&mut self, reason: Skip) {
         *self.skipped.entry(reason).or_default() += 1;
     }

@@ -91,7 +91,7 @@ pub(super) fn minimal<'a>(reference: &'a str, alternate: &'a str) -> (&'a str, &
 /// All its items share one consequence, and none is marked.
 pub(super) fn choose_from_aa_change(fields: &mut Fields<'_>) {
     let protein = fields[Role::Protein];
-    let list = if protein.contains(":exon") {
+    let list = if protein.as_bytes().windows(5).any(|window| window == b":exon") {
         std::mem::take(&mut fields[Role::Protein])
     } else {
         fields[Role::AaChange]

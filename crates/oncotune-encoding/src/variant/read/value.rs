@@ -17,26 +17,59 @@ pub(super) fn split(text: &str, separator: u8) -> impl Iterator<Item = &str> {
     })
 }
 
-/// Fills `parts` with the first parts of the text, and with nothing past its end.
-///
-/// It suits many short parts: each 64 bytes give a mask of separators, and no branch depends on a part's length.
-pub(super) fn split_into<'a>(text: &'a str, separator: u8, parts: &mut [&'a str]) {
-    let (mut parts, mut start) = (parts.iter_mut(), 0);
-    for (block, bytes) in text.as_bytes().chunks(64).enumerate() {
-        let mut mask = positions(bytes, separator);
-        while mask != 0 {
-            let Some(part) = parts.next() else { return };
-            let end = block * 64 + mask.trailing_zeros() as usize;
-            (*part, start, mask) = (&text[start..end], end + 1, mask & (mask - 1));
-        }
-    }
-    parts
-        .zip([&text[start..]].into_iter().chain(std::iter::repeat("")))
-        .for_each(|(part, rest)| *part = rest);
+/// Splits at an ASCII byte, faster than `str::split` on text of a few bytes.
+pub(super) fn split_short(text: &str, separator: u8) -> impl Iterator<Item = &str> {
+    let mut rest = Some(text);
+    std::iter::from_fn(move || {
+        let text = rest?;
+        let end = text.bytes().position(|byte| byte == separator).unwrap_or(text.len());
+        rest = text.get(end + 1..);
+        Some(&text[..end])
+    })
 }
 
-/// A bit for each of up to 64 bytes that equals `wanted`.
-fn positions(bytes: &[u8], wanted: u8) -> u64 {
+/// A text of many short parts, of which few are wanted.
+pub(super) struct Parts<'a> {
+    text: &'a str,
+    ends: Vec<usize>,
+}
+
+impl<'a> Parts<'a> {
+    pub(super) fn with_capacity(parts: usize) -> Self {
+        Self { text: "", ends: Vec::with_capacity(parts) }
+    }
+
+    /// Takes another text. Each 64 bytes give a mask of separators, so no branch depends on a part's length.
+    pub(super) fn split(&mut self, text: &'a str, separator: u8) {
+        let (blocks, tail) = text.as_bytes().as_chunks();
+        let mut last = [0; 64];
+        last[..tail.len()].copy_from_slice(tail);
+        self.text = text;
+        self.ends.clear();
+        for (block, bytes) in blocks.iter().chain([&last]).enumerate() {
+            let mut mask = positions(bytes, separator);
+            self.ends.extend((0..mask.count_ones()).map(move |_| {
+                let end = block * 64 + mask.trailing_zeros() as usize;
+                mask &= mask - 1;
+                end
+            }));
+        }
+        self.ends.push(text.len());
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    /// The part with this index, or nothing past the last.
+    pub(super) fn get(&self, index: usize) -> &'a str {
+        let Some(&end) = self.ends.get(index) else { return "" };
+        &self.text[index.checked_sub(1).map_or(0, |before| self.ends[before] + 1)..end]
+    }
+}
+
+/// A bit for each byte that equals `wanted`.
+fn positions(bytes: &[u8; 64], wanted: u8) -> u64 {
     let mut flags = [0; 64];
     flags.iter_mut().zip(bytes).for_each(|(flag, &byte)| *flag = u8::from(byte == wanted));
     // The product gathers the low bits of a word's eight bytes in its top byte.
@@ -170,6 +203,10 @@ pub(super) fn is_date(text: &str) -> bool {
     ];
     let has_mark = |c: char| !c.is_ascii_alphanumeric() && c != '/';
     if text.len() < 5 || !text.starts_with(|c: char| c.is_ascii_digit()) && !text.contains(has_mark) {
+        return false;
+    }
+    // The usual `14/25`.
+    if text.split_once(['/']).is_some_and(|(a, b)| a.parse::<u8>().is_ok() && b.parse::<u8>().is_ok()) {
         return false;
     }
     let parts = || text.split(['-', '/', '.', ' ', ':']).filter(|part| !part.is_empty());

@@ -245,3 +245,29 @@ fn bgzip_is_read_to_its_end_or_not_at_all() {
         assert_refused(read(&whole[..length]), "truncated");
     }
 }
+
+#[test]
+fn threads_change_no_row_note_or_error() {
+    let mut clean = String::from("#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\tS1\n");
+    for position in 1..=3000 {
+        let filter = if position % 700 == 0 { "weak" } else { "PASS" };
+        let (genotype, end) = (["0/1", "1/2", "0/0", "1/2"][position % 4], ["\n", "\r\n\n"][position % 2]);
+        clean += &format!("1\t{position}\t.\tG\tT,C\t.\t{filter}\t.\tGT:AD\t{genotype}:5,3,2{end}");
+    }
+    let read = |text: &str, threads| {
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+            let mut variants = VariantReader::new().open_bytes("run.vcf", text.as_bytes()).unwrap();
+            let batches: Vec<_> = std::iter::from_fn(|| variants.next_batch(1024).transpose())
+                .map(|batch| batch.map(|table| table.columns().to_vec()).map_err(|error| error.to_string()))
+                .collect();
+            (batches, variants.report().notes())
+        })
+    };
+    assert_eq!(read(&clean, 3).1[0], "Read 3750 variants from run.vcf, a VCF.");
+    // The first batch is full before record 901, whose second allele is bad.
+    let bad_allele = clean.replace("\t901\t.\tG\tT,C", "\t901\t.\tG\tT,Z");
+    assert!(matches!(read(&bad_allele, 3).0[..], [Ok(_), Err(_)]));
+    for text in [&clean, clean.trim_end(), &bad_allele, &clean.replace("\t2000\t", "\t2000\0\t")] {
+        assert!(read(text, 1) == read(text, 3));
+    }
+}

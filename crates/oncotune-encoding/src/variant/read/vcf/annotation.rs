@@ -12,7 +12,7 @@ use crate::{
             interpreter::Interpreter,
             role::{Names, Role},
             transcript,
-            value::{split, split_into},
+            value::{Parts, split},
         },
     },
 };
@@ -52,9 +52,9 @@ pub(super) struct Annotation {
     pub key: String,
     pub fields: Vec<String>,
     slots: Range<usize>,
-    /// How many fields, from the first, it takes to rank an entry, and to read the chosen one.
-    ranked: usize,
-    used: usize,
+    /// The fields that it takes to rank an entry, and to read the chosen one.
+    ranked: Vec<usize>,
+    used: Vec<usize>,
 }
 
 /// A record's alleles, and the index of the one that is being read.
@@ -84,21 +84,21 @@ impl Annotation {
             key: key.into(),
             fields: fields.split('|').map(|name| name.trim().into()).collect(),
             slots: 0..0,
-            ranked: 0,
-            used: 0,
+            ranked: Vec::new(),
+            used: Vec::new(),
         })
     }
 
-    /// Says where the fields' slots start, and so how many of an entry's fields are worth splitting off.
+    /// Says where the fields' slots start, and so which of an entry's fields are worth splitting off.
     pub(super) fn placed(mut self, start: usize, binding: &Binding) -> Self {
         use Role::*;
         self.slots = start..start + self.fields.len();
-        let reach = |is_needed: &dyn Fn(usize) -> bool| {
-            self.slots.clone().rposition(is_needed).map_or(0, |last| last + 1)
+        let needed = |is_needed: &dyn Fn(usize) -> bool| {
+            (0..self.fields.len()).filter(|field| is_needed(start + field)).collect()
         };
         let ranks = [Allele, AlleleNumber, MinimalAlt, Consequence, Region, Protein, Pick, Mane, Canonical];
-        self.ranked = reach(&|slot| ranks.iter().any(|&role| binding.slots(role).contains(&slot)));
-        self.used = reach(&|slot| binding.is_used(slot));
+        self.ranked = needed(&|slot| ranks.iter().any(|&role| binding.slots(role).contains(&slot)));
+        self.used = needed(&|slot| binding.is_used(slot));
         self
     }
 
@@ -112,12 +112,13 @@ impl Annotation {
     ) -> Result<bool> {
         let binding = &interpreter.binding;
         let (mut entries, mut abouts) = (Vec::with_capacity(16), Vec::with_capacity(16));
+        let mut parts = Parts::with_capacity(self.fields.len());
         for entry in self.entries(text) {
-            if !self.is_complete(entry) {
+            self.fill(entry, &self.ranked, &mut parts, cells);
+            if !self.is_complete(entry, parts.len()) {
                 let problem = format!("does not have the {} fields that it should", self.fields.len());
                 return Err(interpreter.cell_error(&self.key, entry, &problem));
             }
-            self.fill(entry, self.ranked, cells);
             abouts.push(
                 [Role::Allele, Role::AlleleNumber, Role::MinimalAlt].map(|role| binding.get(role, cells)),
             );
@@ -126,7 +127,7 @@ impl Annotation {
         let is_about = self.matcher(site, &abouts);
         let candidates = entries.iter().zip(&abouts).filter(|entry| is_about(*entry.1));
         let chosen = candidates.map(|entry| entry.0).min_by_key(|entry| entry.1);
-        self.fill(chosen.map_or("", |entry| entry.0), self.used, cells);
+        self.fill(chosen.map_or("", |entry| entry.0), &self.used, &mut parts, cells);
 
         // SnpEff's rank counts introns for a variant in one.
         if matches!(self.style, Style::SnpEff | Style::OldSnpEff) {
@@ -146,22 +147,22 @@ impl Annotation {
         split(text, separator).filter(|entry| !matches!(*entry, "" | "." | "[" | "[]"))
     }
 
-    fn is_complete(&self, entry: &str) -> bool {
-        let fields = || memchr::memchr_iter(b'|', entry.as_bytes()).count() + 1;
+    fn is_complete(&self, entry: &str, parts: usize) -> bool {
         match self.style {
-            Style::Vep => fields() == self.fields.len(),
+            Style::Vep => parts == self.fields.len(),
             // Some tools drop SnpEff's empty last fields.
-            Style::SnpEff => fields() > 10,
+            Style::SnpEff => parts > 10,
             Style::OldSnpEff => entry.contains('(') && entry.ends_with(')'),
             Style::IonReporter => entry.contains('}'),
         }
     }
 
-    /// Fills the cells of the entry's first `fields` fields, or more.
-    fn fill<'a>(&self, entry: &'a str, fields: usize, cells: &mut [&'a str]) {
+    /// Fills the cells of these `fields` of the entry, or more. VEP's and SnpEff's entries are left in `parts`.
+    fn fill<'a>(&self, entry: &'a str, fields: &[usize], parts: &mut Parts<'a>, cells: &mut [&'a str]) {
         let cells = &mut cells[self.slots.clone()];
         if matches!(self.style, Style::Vep | Style::SnpEff) {
-            return split_into(entry, b'|', &mut cells[..fields]);
+            parts.split(entry, b'|');
+            return fields.iter().for_each(|&field| cells[field] = parts.get(field));
         }
         cells.fill("");
         if self.style == Style::IonReporter {

@@ -7,7 +7,7 @@ use crate::{
         Skip,
         interpreter::{Interpreter, Reads},
         role::Role,
-        value,
+        value::{self, split_short},
     },
 };
 
@@ -45,9 +45,9 @@ impl<'a> Evidence<'a> {
         alternates: usize,
         interpreter: &Interpreter,
     ) -> Result<Self> {
-        let mut values = sample.split(':');
+        let mut values = split_short(sample, b':');
         let mut pairs = Vec::with_capacity(16);
-        pairs.extend(format.split(':').zip(&mut values));
+        pairs.extend(split_short(format, b':').zip(&mut values));
         if values.next().is_some() || sample.is_empty() {
             return Err(interpreter.cell_error("FORMAT", format, "does not list the sample's values"));
         }
@@ -81,8 +81,11 @@ impl<'a> Evidence<'a> {
         }
     }
 
+    #[inline]
     pub(super) fn get(&self, key: &str) -> Option<&'a str> {
-        self.pairs.iter().find(|pair| pair.0 == key).map(|pair| pair.1).filter(|&value| value != ".")
+        // Keys are too short to be worth a call to `memcmp`.
+        let is_key = |other: &str| other.len() == key.len() && other.bytes().eq(key.bytes());
+        self.pairs.iter().find(|pair| is_key(pair.0)).map(|pair| pair.1).filter(|&value| value != ".")
     }
 
     fn alleles(&self) -> impl Iterator<Item = &'a str> {
@@ -149,7 +152,17 @@ impl Numbers<'_> {
 
     /// Some mergers escape the commas of a list.
     fn list(&self, key: &str) -> impl Iterator<Item = &str> {
-        self.evidence.get(key).into_iter().flat_map(|list| list.split(',')).flat_map(|part| part.split("%2C"))
+        let mut rest = self.evidence.get(key);
+        std::iter::from_fn(move || {
+            let list = rest?;
+            let comma = (0..list.len()).find_map(|at| match list.as_bytes()[at..] {
+                [b',', ..] => Some((at, at + 1)),
+                [b'%', b'2', b'C', ..] => Some((at, at + 3)),
+                _ => None,
+            });
+            rest = comma.map(|(_, next)| &list[next..]);
+            Some(comma.map_or(list, |(end, _)| &list[..end]))
+        })
     }
 
     fn parse(&self, key: &str, text: &str) -> Result<Option<u32>> {

@@ -53,6 +53,7 @@ impl Allele {
 }
 
 /// Where each INFO key's value goes.
+#[derive(Clone)]
 pub(super) struct Info {
     /// `None` for a key whose value is never looked at.
     pub keys: HashMap<String, Option<(usize, Number)>>,

@@ -4,6 +4,7 @@ mod annotation;
 mod evidence;
 mod header;
 mod info;
+mod parallel;
 
 use annotation::{Annotation, Site};
 pub(super) use evidence::Evidence;
@@ -31,9 +32,13 @@ const LAST_LINE_BYTES: usize = 1 << 16;
 pub(super) struct Vcf {
     source: Source,
     layout: Layout,
+    runs: Vec<parallel::Run>,
+    /// What reading ahead has run into.
+    error: Option<Error>,
 }
 
 /// Where a record's values are, and which slots they go to.
+#[derive(Clone)]
 struct Layout {
     /// How many samples there are, and the chosen ones' indices and names.
     width: usize,
@@ -115,11 +120,12 @@ impl Vcf {
             info: Info { keys, annovar_af },
             format: format.collect(),
         };
-        Ok((Self { source, layout }, interpreter))
+        Ok((Self { source, layout, runs: Vec::new(), error: None }, interpreter))
     }
 
     /// Interprets the next line, and says whether there was one.
     pub(super) fn advance(&mut self, interpreter: &mut Interpreter) -> Result<bool> {
+        self.error.take().map_or(Ok(()), Err)?;
         interpreter.line = self.source.line() + 1;
         if self.is_at_open_last_line()? {
             self.check_last_line(interpreter)?;
