@@ -1,5 +1,7 @@
 //! Which rows hold the same variant, in one table or across two.
 
+use std::collections::hash_map::Entry;
+
 use foldhash::HashMap;
 
 use super::{
@@ -134,8 +136,8 @@ impl Table {
         for column in added.columns() {
             let mut agreed = HashMap::default();
             for rows in found.iter().filter(|rows| !rows.is_empty()) {
-                if !agreed.contains_key(&rows[0]) {
-                    agreed.insert(rows[0], agreed_row(column, rows)?);
+                if let Entry::Vacant(entry) = agreed.entry(rows[0]) {
+                    entry.insert(agreed_row(column, rows)?);
                 }
             }
             let rows: Vec<_> =

@@ -170,7 +170,7 @@ fn quantity(text: &str) -> Parsed<f64> {
 /// A number of reads. A mean depth is rounded.
 pub(super) fn reads(text: &str) -> Parsed<u32> {
     match quantity(text)? {
-        Some(number) if number == -1.0 => Ok(None),
+        Some(-1.0) => Ok(None),
         Some(number) if !(0.0..=f64::from(u32::MAX)).contains(&number) => Err("is not a number of reads"),
         number => Ok(number.map(|number| number.round() as u32)),
     }
