@@ -20,7 +20,10 @@
 //! | [`optimizers`] | Bayesian optimization and metaheuristics behind one resumable search |
 //! | [`metrics`] | Metrics, intervals and paired tests |
 //! | [`tuning`] | Folds, workflows, pipelines and experiments, which join the four above |
+//! | `report` | SVG plots and the HTML report |
 //! | [`datasets`] | Simulated cohorts and published counts |
+//!
+//! The features `report`, `workbooks` (Excel and OpenDocument) and `linfa-svm` are on by default.
 //!
 //! Classification is binary. Threads come from rayon's current pool, and their number never changes a
 //! result. This is software for research, not a validated diagnostic.

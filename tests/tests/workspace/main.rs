@@ -2,6 +2,8 @@
 
 mod clinvar;
 mod context;
+mod make_fixtures;
 mod myeloid;
+mod saved_files;
 mod scoring;
 mod tnbc;

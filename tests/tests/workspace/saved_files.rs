@@ -42,7 +42,9 @@ fn a_version_1_file_of_each_kind_loads_and_predicts_as_it_did() {
 /// The JSON pointer of every value in `value`, itself excepted.
 fn pointers(value: &Value, at: &str, found: &mut Vec<String>) {
     let children: Vec<(String, &Value)> = match value {
-        Value::Array(items) => items.iter().enumerate().map(|(index, item)| (index.to_string(), item)).collect(),
+        Value::Array(items) => {
+            items.iter().enumerate().map(|(index, item)| (index.to_string(), item)).collect()
+        }
         Value::Object(fields) => fields.iter().map(|(key, item)| (key.replace('/', "~1"), item)).collect(),
         _ => Vec::new(),
     };
