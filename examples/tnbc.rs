@@ -74,7 +74,7 @@ fn run(Args { study, clinical, tables }: &Args) -> Result {
         results::progress(experiment.tune(name, &workflow, study.tuner(name, learner.clone(), plan)?)?);
     }
     results::progress(experiment.fit(LOGISTIC, &workflow, Logistic::params())?);
-    let (first, chosen) = (&experiment.entries()[0], study.chosen(&experiment)?);
+    let chosen = study.chosen(&experiment)?;
     chosen.pipeline().encoder().notes(experiment.tested().table()).iter().for_each(note);
 
     let others = cohort.table().names().filter(|&name| !predictors.iter().any(|kept| kept == name));
@@ -82,10 +82,10 @@ fn run(Args { study, clinical, tables }: &Args) -> Result {
     print_statistics(&screening, &source)?;
     print_accuracy(&experiment, &source)?;
     print_searches(&experiment, &source)?;
-    print_classes(first, &cohort, &source)?;
+    print_classes(chosen, &cohort, &source)?;
     let curve =
-        experiment.learning_curve(first, if study.is_paper() { Metric::Accuracy } else { Metric::Auc })?;
-    print_curve(first, &curve, &source)?;
+        experiment.learning_curve(chosen, if study.is_paper() { Metric::Accuracy } else { Metric::Auc })?;
+    print_curve(chosen, &curve, &source)?;
     let metrics =
         [Metric::Auc, Metric::BalancedAccuracy, Metric::Sensitivity, Metric::Specificity, Metric::Mcc];
     estimates(&format!("Unseen patients ({source})"), &metrics, with_majority(&experiment))?;
@@ -96,7 +96,6 @@ fn run(Args { study, clinical, tables }: &Args) -> Result {
     let report = Report::new("Triple-negative breast cancer", &experiment)
         .source(&source)
         .simulated(study.data.is_empty());
-    let report = report.note(format!("The learning curve is that of {}.", first.name()));
     study.save(&experiment, summary, report.learning_curve(&curve).screening(&screening))
 }
 

@@ -10,3 +10,16 @@ pub fn real_data(file: &str) -> PathBuf {
     let folder = std::env::var_os("ONCOTUNE_DATA").expect("set ONCOTUNE_DATA to the folder of real data");
     PathBuf::from(folder).join(file)
 }
+
+/// The manual's code samples compile.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../../README.md")]
+    struct Readme;
+    #[doc = include_str!("../../docs/formats.md")]
+    struct Formats;
+    #[doc = include_str!("../../docs/report.md")]
+    struct Report;
+    #[doc = include_str!("../../docs/trees.md")]
+    struct Trees;
+}

@@ -41,6 +41,16 @@ pub enum Error {
     Tuning(#[from] oncotune_tuning::Error),
 }
 
+/// So that a program from a file to its report has one error type.
+impl From<Error> for oncotune_tuning::Error {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Tuning(error) => error,
+            error => Self::Other(Box::new(error)),
+        }
+    }
+}
+
 pub(crate) fn needs(plot: &'static str, needs: &'static str) -> Error {
     Error::NothingToDraw { plot, needs }
 }

@@ -21,6 +21,9 @@ pub enum Error {
     /// A search could not run, or found nothing.
     #[error(transparent)]
     Search(#[from] oncotune_optimizers::Error),
+    /// An error from a crate built on this one, such as the report's, or from a learner of your own.
+    #[error(transparent)]
+    Other(Box<dyn std::error::Error + Send + Sync>),
     /// A setting is outside its range.
     #[error("{name} is {value}, but must be {expected}")]
     Parameter {

@@ -68,7 +68,7 @@ proptest! {
         let mut body = serde_json::from_slice::<Value>(&fs::read(file(&name))?)?["pipeline"].take();
         let mut places = Vec::new();
         pointers(&body, "", &mut places);
-        *body.pointer_mut(place.get(&places)).unwrap() = value;
+        *body.pointer_mut(place.get(&places).as_str()).unwrap() = value;
         let checksum = format!("xxh3:{:016x}", xxhash_rust::xxh3::xxh3_64(body.to_string().as_bytes()));
         let edited = tempfile::NamedTempFile::new()?;
         fs::write(&edited, json!({ "format": "oncotune-pipeline", "version": 1, "checksum": checksum, "pipeline": body }).to_string())?;
