@@ -18,6 +18,8 @@ mod manual {
     struct Readme;
     #[doc = include_str!("../../docs/formats.md")]
     struct Formats;
+    #[doc = include_str!("../../docs/optimizers.md")]
+    struct Optimizers;
     #[doc = include_str!("../../docs/report.md")]
     struct Report;
     #[doc = include_str!("../../docs/trees.md")]

@@ -9,8 +9,8 @@
 //! use oncotune_report::Report;
 //! use oncotune_tuning::{Experiment, Folds, Workflow};
 //!
-//! let ages = Column::numbers("age", (0..200).map(f64::from));
-//! let cohort = Cohort::from_labels(Table::new([ages])?, (0..200).map(|age| age + age % 7 * 9 > 150))?;
+//! let ages = Column::numbers("age", (0..200).map(|row| 20.0 + 0.3 * f64::from(row)));
+//! let cohort = Cohort::from_labels(Table::new([ages])?, (0..200).map(|row| row + row % 7 * 9 > 150))?;
 //! let mut experiment = Experiment::new(cohort, Folds::hold_out(0.3))?;
 //! experiment.fit("booster", &Workflow::new(Recipe::all_columns()), Booster::params().rounds(20))?;
 //!

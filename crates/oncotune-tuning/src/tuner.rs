@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::workflow::in_order;
-use crate::{Fold, Learner, Pipeline, Result, Scorer, Workflow};
+use crate::{Error, Fold, Learner, Pipeline, Result, Scorer, Workflow};
 
 /// A [`Learner`] and how to search it: by default 40 trials of `bayes`, with racing.
 #[derive(Clone)]
@@ -122,7 +122,10 @@ impl<L: Learner> Tuner<L> {
 
     fn stage(&self, trial: &Trial) -> Result<Candidate> {
         if self.settings.racing {
-            Ok(self.learner.stages(trial.candidate())?.swap_remove(trial.stage()))
+            let stage = self.learner.stages(trial.candidate())?.into_iter().nth(trial.stage());
+            stage.ok_or_else(|| {
+                Error::Mismatch("the trial log names a stage that does not exist; delete it".into())
+            })
         } else {
             Ok(trial.candidate().clone())
         }

@@ -2,6 +2,8 @@ use std::fmt::Write;
 use std::fs;
 use std::process::Stdio;
 
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -28,15 +30,8 @@ impl Lab {
     }
 
     /// Labels that no feature predicts.
-    fn random() -> Self {
-        Self::new(|variant| {
-            (variant + 1)
-                .wrapping_mul(0x9E37_79B9_7F4A_7C15)
-                .rotate_left(29)
-                .wrapping_mul(0xBF58_476D_1CE4_E5B9)
-                >> 62
-                == 0
-        })
+    fn random(seed: u64) -> Self {
+        Self::new(|variant| Xoshiro256PlusPlus::seed_from_u64(1000 * seed + variant).gen_bool(0.25))
     }
 
     fn path(&self, name: &str) -> String {
@@ -77,19 +72,21 @@ fn the_built_in_cohort_is_marked_simulated_in_every_table() {
 
 #[test]
 fn random_labels_on_recurring_variants_score_as_chance() {
-    let lab = Lab::random();
-    let output = lab.run("out", "--evaluations 4").succeeds();
-    let summary = summary(lab.path("out"));
-    for name in ["de", "pso", "ga", "sa", "random_forest"] {
-        assert!(figure(&summary, name, "mcc").abs() < 0.25, "{name}: {}", output.stdout);
-        assert!((figure(&summary, name, "auc") - 0.5).abs() < 0.15, "{name}: {}", output.stdout);
+    // One labelling in forty beats a 95% interval by luck, so judge several.
+    let runs = [1, 2, 3, 4].map(|seed| {
+        let lab = Lab::random(seed);
+        (lab.run("out", "--evaluations 2").succeeds().stdout, summary(lab.path("out")))
+    });
+    for name in ["de", "pso", "ga", "sa", "bayes", "random_forest"] {
+        let mean = |metric| runs.iter().map(|(_, summary)| figure(summary, name, metric)).sum::<f64>() / 4.0;
+        assert!(mean("mcc").abs() < 0.13 && (mean("auc") - 0.5).abs() < 0.09, "{name}: {}", mean("auc"));
     }
-    assert!(output.stdout.contains("no better than chance"));
+    assert!(runs.iter().filter(|(stdout, _)| stdout.contains("no better than chance")).count() >= 3);
 }
 
 #[test]
 fn the_papers_protocol_learns_random_labels_but_the_summary_stays_honest() {
-    let lab = Lab::random();
+    let lab = Lab::random(1);
     let output = lab.run("out", "--protocol paper --optimizer de --evaluations 2").succeeds();
     let summary = summary(lab.path("out"));
     assert!(figure(&summary["paper_protocol"], "random_forest", "mcc") > 0.6, "{}", output.stdout);

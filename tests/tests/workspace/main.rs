@@ -2,7 +2,6 @@
 
 mod clinvar;
 mod context;
-mod make_fixtures;
 mod myeloid;
 mod saved_files;
 mod scoring;

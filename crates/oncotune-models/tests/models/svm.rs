@@ -56,8 +56,8 @@ fn working_sets_reach_the_optimum() {
     let (x, labels) = noisy(1500, 4);
     for params in [Svm::params().c(0.5), Svm::params().c(2000.0), Svm::params().nu(0.5)] {
         let svm = fit(&params.kernel(RBF).cache_megabytes(1), &x, &labels).unwrap();
-        let terms: Vec<_> =
-            svm.support_vectors().unwrap().into_outer_iter().zip(svm.coefficients()).collect();
+        let vectors = svm.support_vectors().unwrap();
+        let terms: Vec<_> = vectors.rows().into_iter().zip(svm.coefficients()).collect();
         let limit = svm.coefficients().iter().fold(0.0, |limit, value| value.abs().max(limit));
         assert_abs_diff_eq!(svm.coefficients().iter().sum::<f64>(), 0.0, epsilon = 1e-6);
         for ((row, &label), score) in x.outer_iter().zip(&labels).zip(svm.scores(x.view()).unwrap()) {

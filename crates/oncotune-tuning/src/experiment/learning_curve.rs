@@ -50,8 +50,8 @@ impl Experiment {
     /// use oncotune_models::Forest;
     /// use oncotune_tuning::{Experiment, Folds, Workflow};
     ///
-    /// let ages = Column::numbers("age", (0..200).map(f64::from));
-    /// let cohort = Cohort::from_labels(Table::new([ages])?, (0..200).map(|age| age + age % 7 * 20 > 160))?;
+    /// let ages = Column::numbers("age", (0..200).map(|row| 20.0 + 0.3 * f64::from(row)));
+    /// let cohort = Cohort::from_labels(Table::new([ages])?, (0..200).map(|row| row + row % 7 * 20 > 160))?;
     /// let mut experiment = Experiment::new(cohort, Folds::hold_out(0.25))?;
     /// experiment.fit("tree", &Workflow::new(Recipe::all_columns()).bare(), Forest::extra_tree())?;
     ///
