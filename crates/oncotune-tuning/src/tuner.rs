@@ -32,8 +32,10 @@ pub(crate) struct Settings {
     racing: bool,
     simplest: bool,
     pub(crate) log: Option<PathBuf>,
-    observer: Option<Arc<dyn Fn(&Progress) + Send + Sync>>,
+    observer: Option<Observer>,
 }
+
+type Observer = Arc<dyn Fn(&Progress) + Send + Sync>;
 
 /// What tuning found.
 #[derive(Clone, Debug)]
