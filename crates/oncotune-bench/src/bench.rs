@@ -137,9 +137,8 @@ impl Bench {
         self.scratch.path().join(name)
     }
 
-    /// Builds one of the workspace's examples, and gives its path.
-    pub fn example(&self, name: &str) -> Result<PathBuf> {
-        if !self.options.no_build && !self.options.list {
+    pub(crate) fn example(&self, name: &str) -> Result<PathBuf> {
+        if !self.options.no_build {
             let mut build = Command::new(env!("CARGO"));
             succeed(
                 build.args(["build", "--release", "--quiet", "--example", name]).current_dir(workspace()),

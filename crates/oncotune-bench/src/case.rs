@@ -58,6 +58,11 @@ impl<'a> Case<'a> {
         self.bench.scratch(name)
     }
 
+    /// Builds one of the workspace's examples, and gives its path.
+    pub fn example(&self, name: &str) -> Result<PathBuf> {
+        self.bench.example(name)
+    }
+
     /// Gives every Python peer an array or slice as its argument `name`, in the same memory order.
     pub fn array<'v, T, D>(mut self, name: &str, array: impl Into<ArrayView<'v, T, D>>) -> Self
     where

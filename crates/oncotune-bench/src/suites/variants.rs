@@ -2,14 +2,12 @@
 //!
 //! The peers only extract the fields. We also interpret them, and print the 14 features beside them.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::Path;
 use std::process::Command;
 
 use anyhow::ensure;
-use oncotune_encoding::variant::{VariantReader, with_paper_features};
-use oncotune_encoding::write::TsvWriter;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -36,6 +34,7 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
         let Some(case) = bench.case(name, if records < 10_000 { Size::Small } else { Size::Large }) else {
             continue;
         };
+        let example = case.example("features")?;
         let (mut vcf, printed) = (case.scratch("calls.vcf"), case.scratch("features.tsv"));
         simulate(&vcf, records)?;
         if is_zipped {
@@ -49,6 +48,11 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
             );
             vcf = zipped;
         }
+        let features = |threads: usize| {
+            let mut command = Command::new(&example);
+            command.arg(&vcf).env("RAYON_NUM_THREADS", threads.to_string());
+            command
+        };
         let bcftools = |_| {
             let mut command = Command::new("bcftools");
             command.args(["+split-vep", "--select", "primary", "--format", QUERY]).arg(&vcf);
@@ -56,20 +60,10 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
         };
         case.value("vcf", &vcf)
             .value("printed", &printed)
-            .ours(|_| features(&vcf, &printed), |()| totals(&fs::read_to_string(&printed)?))
+            .process("oncotune, the `features` example", features, totals)
             .process("bcftools +split-vep", bcftools, totals)
             .python("cyvcf2", "variants.extract")
-            .single_threaded()
             .run()?;
-    }
-    Ok(())
-}
-
-/// What the `features` example does.
-fn features(vcf: &Path, printed: &Path) -> Result<()> {
-    let (mut variants, mut out) = (VariantReader::new().open(vcf)?, TsvWriter::new(File::create(printed)?));
-    while let Some(batch) = variants.next_batch(4096)? {
-        out.write(&with_paper_features(&batch)?)?;
     }
     Ok(())
 }
