@@ -13,6 +13,7 @@ pub struct ParticleSwarm {
     inertia: f64,
     cognitive: f64,
     social: f64,
+    max_speed: f64,
     bests: Population,
     positions: Points,
     velocities: Points,
@@ -27,6 +28,9 @@ settings!(ParticleSwarm {
     cognitive: f64 = 1.5,
     /// The pull `c2` of the swarm's best point. The default is 1.5.
     social: f64 = 1.5,
+    /// The longest step along one coordinate, as a share of its range. The default is 0.5; strong pulls
+    /// settle sooner with less.
+    max_speed: f64 = 0.5,
 } bests, positions, velocities);
 
 impl ParticleSwarm {
@@ -50,6 +54,7 @@ impl Optimizer for ParticleSwarm {
         check_share("inertia", self.inertia)?;
         check_magnitude("cognitive", self.cognitive)?;
         check_magnitude("social", self.social)?;
+        check_share("max_speed", self.max_speed)?;
         self.bests = Population::new(self.population, setup)?;
         self.velocities = Points::new(setup.dimensions());
         Ok(())
@@ -63,7 +68,7 @@ impl Optimizer for ParticleSwarm {
             return;
         }
         let leader = &self.bests.points[self.bests.best()];
-        let Self { inertia, cognitive, social, .. } = *self;
+        let Self { inertia, cognitive, social, max_speed, .. } = *self;
         points.assign(&self.positions);
         for at in 0..points.len() {
             let targets = self.bests.points[at].iter().zip(leader);
@@ -72,7 +77,7 @@ impl Optimizer for ParticleSwarm {
             {
                 let [r1, r2] = rng.pair();
                 let pull = cognitive * r1 * (own - *x) + social * r2 * (leader - *x);
-                let speed = (inertia * *velocity + pull).clamp(-0.5, 0.5);
+                let speed = (inertia * *velocity + pull).clamp(-max_speed, max_speed);
                 *x += speed;
                 *velocity = speed * [1.0, -0.5][usize::from((*x - 0.5).abs() > 0.5)];
             }

@@ -38,7 +38,8 @@ fn matches() -> [Match; 6] {
             budgets: &[30, 100],
         },
         long(de.into(), &[("SciPy", "scipy_de"), ("NiaPy", "niapy_de")]),
-        long(ParticleSwarm::tnbc().into(), &[("NiaPy", "niapy_pso")]),
+        // NiaPy limits a step to 1.5, on a domain that is 10 wide.
+        long(ParticleSwarm::tnbc().max_speed(0.15).into(), &[("NiaPy", "niapy_pso")]),
         long(Genetic::tnbc().into(), &[("NiaPy", "niapy_ga")]),
         long(Firefly::tnbc().into(), &[("NiaPy", "niapy_firefly")]),
         // The three kinds of annealing share no setting, so each runs with its defaults.
