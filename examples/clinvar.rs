@@ -171,7 +171,6 @@ fn run(args @ Args { study, variants, .. }: &Args) -> Result {
     let summary =
         summary.with("topologies", table_2).with("phi", json!({ "variables": names, "matrix": phi }));
     let report = Report::new("A four-level rule for missense variants", &experiment).source(&source);
-    let report = variables.notes().iter().fold(report, |report, text| report.note(text));
     let heatmap = plot::correlation_heatmap(&names, &phi)?;
     study.save(&experiment, summary, report.figure(heatmap, "Phi coefficients of the tree's four variables."))
 }

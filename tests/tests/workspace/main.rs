@@ -3,6 +3,7 @@
 mod clinvar;
 mod context;
 mod myeloid;
+mod prelude;
 mod saved_files;
 mod scoring;
 mod tnbc;
