@@ -131,17 +131,15 @@ impl Decision {
 impl Validation<'_> {
     /// A candidate's fitness on one fold. Only what the metric depends on is computed.
     pub(crate) fn fitness(&self, metric: Metric, rule: Threshold) -> Result<Option<f64>> {
+        let rule = if metric.uses_threshold() { rule } else { Threshold::Model };
         let margins = self.scores.probabilities.is_none();
-        let needs_scale =
-            metric.needs_probabilities() || (metric.uses_threshold() && matches!(rule, Threshold::Fixed(_)));
+        let needs_scale = metric.needs_probabilities() || matches!(rule, Threshold::Fixed(_));
         if !needs_scale && (margins || !metric.uses_threshold()) {
             let predictions =
                 Predictions::from_scores(self.labels, &self.scores.values)?.weighted(self.weights)?;
-            let rule = if metric.uses_threshold() { rule } else { Threshold::Model };
             let cut = rule.choose(Some(&predictions))?.unwrap_or(0.0_f64.next_up());
             return Ok(metric.score(&predictions.with_threshold(cut)?));
         }
-        let rule = if metric.uses_threshold() { rule } else { Threshold::Model };
         match Decision::learn(None, rule, self) {
             Ok(decision) => decision.score(metric, self),
             // Margins cannot be calibrated on a fold of one class.
