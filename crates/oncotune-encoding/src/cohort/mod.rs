@@ -86,8 +86,15 @@ impl Cohort {
                 format!("Some rows share their `{}`, so splits keep them on one side.", patient.name());
             (table, groups) = (table.with_notes([note]), Some(group(&[patient]).into()));
         }
+        let running =
+            table.columns().iter().filter(|column| column.numbers_the_rows() && !column.is_identifier());
+        let notes: Vec<_> = running
+            .map(|column| {
+                format!("`{}` seems to number the rows, so it is a predictor only if named.", column.name())
+            })
+            .collect();
         Ok(Self {
-            table,
+            table: table.with_notes(notes),
             labels,
             classes: classes.into(),
             label_columns: columns.into(),

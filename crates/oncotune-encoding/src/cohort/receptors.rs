@@ -90,7 +90,7 @@ fn read_statuses(column: &Column, is_her2: bool) -> Result<Vec<Option<bool>>> {
     };
     let statuses: Vec<_> = levels.iter().map(status).collect();
     let problem = "is not a receptor status; write positive or negative (or + and -, 1 and 0, yes and no), \
-                   or name it as a placeholder (the reader's option `missing`)";
+                   or name it as a placeholder (option `missing`, --missing)";
     let read = |(row, &code): (usize, &u32)| match statuses.get(code as usize) {
         Some(status) => status.ok_or_else(|| column.error(row, problem)),
         None => Ok(None),

@@ -92,7 +92,7 @@ impl ColumnBuilder {
         let mut levels = dictionary.into_levels();
         let numbers = notation.numbers(&levels).map_err(|text| {
             let problem =
-                "whose point may mark decimals or thousands; set the reader's option `decimal_mark`";
+                "whose point may mark decimals or thousands; state the mark (option `decimal_mark`, --decimal-mark)";
             Error::column(name, format!("has `{text}`, {problem}"))
         })?;
         if let Some(numbers) = numbers {

@@ -2,7 +2,7 @@
 
 /// Ends the message about text where a number belongs.
 pub(crate) const NOT_A_NUMBER: &str = "is not a plain number; correct it, or tell the reader that it is a placeholder \
-    (option `missing`) or which decimal mark it has (option `decimal_mark`)";
+    (option `missing`, --missing) or which decimal mark it has (option `decimal_mark`, --decimal-mark)";
 
 /// Whether the text stands for no value in any column.
 #[inline]

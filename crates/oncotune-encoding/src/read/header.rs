@@ -96,7 +96,7 @@ fn guess(file: &str, rows: &[Record]) -> Result<Range<usize>> {
     }
     if is_data(&rows[at], &rows[at + 1..]) {
         let problem = "this looks like data, but a table starts with its columns' names; add them, \
-                       or name their line (the reader's option `header_line`)";
+                       or name their line (option `header_line`, --header-line N)";
         return Err(Error::line(file, rows[at].line(), problem));
     }
     let completes =

@@ -8,7 +8,7 @@ use crate::{Column, Result, Table, table::Kind};
 pub struct ReadOptions {
     pub(super) sheet: Option<String>,
     pub(super) separator: Option<char>,
-    pub(super) decimal_mark: Option<DecimalMark>,
+    pub(crate) decimal_mark: Option<DecimalMark>,
     pub(super) header_line: Option<usize>,
     pub(super) data_line: Option<usize>,
     pub(crate) missing: Vec<String>,

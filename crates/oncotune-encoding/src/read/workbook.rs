@@ -108,7 +108,9 @@ fn only_table<'a>(file: &str, book: &mut Sheets<Bytes>, names: &'a [String]) -> 
             let names = list(tables.iter().map(|table| table.0));
             Err(Error::file(
                 file,
-                format!("several sheets could be the data: {names}; choose one (option `sheet`)"),
+                format!(
+                    "several sheets could be the data: {names}; choose one (option `sheet`, --sheet NAME)"
+                ),
             ))
         }
     }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{context::Context, input::Input, paper, predictors::Selection};
-use crate::{Cohort, Error, Result, Table, table::Kind, variant::paper_features};
+use crate::{Cohort, Error, Result, Table, error::list, table::Kind, variant::paper_features};
 
 /// A source as declared.
 #[derive(Clone, Debug)]
@@ -43,7 +43,10 @@ impl Source {
                 names.iter().try_for_each(|name| check_predictor(cohort, name))?;
                 Ok(plain(table.only(names)?))
             }
-            Self::AllColumns => Ok(plain(table.only(cohort.predictors())?)),
+            Self::AllColumns => match cohort.predictors() {
+                names if names.is_empty() => Err(no_predictor(table)),
+                names => Ok(plain(table.only(names)?)),
+            },
             Self::Context => Context::fit(cohort),
             Self::Paper => Ok(Start {
                 fitted: Fitted::PaperFeatures,
@@ -83,6 +86,17 @@ impl Fitted {
             Self::Predictors(_) => !(name.ends_with("score") || name.ends_with("_AF")),
         }
     }
+}
+
+fn no_predictor(table: &Table) -> Error {
+    let kinds = table.columns().iter().map(|column| format!("{}: {}", column.name(), column.kind()));
+    Error::Cohort(match list(kinds) {
+        kinds if kinds.is_empty() => "the table has no column but the label".into(),
+        kinds => format!(
+            "no column can be a predictor ({kinds}); if running numbers are a measurement, name their column \
+             (`Recipe::columns`, --columns)"
+        ),
+    })
 }
 
 fn check_predictor(cohort: &Cohort, name: &str) -> Result<()> {

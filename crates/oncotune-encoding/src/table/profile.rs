@@ -161,8 +161,9 @@ impl Column {
             && numbers.iter().any(|&x| x > 2e4)
     }
 
-    /// Whether the values are different whole numbers that nearly fill their range, or are too long to measure anything.
-    fn numbers_the_rows(&self) -> bool {
+    /// Whether the values are different whole numbers that nearly fill their range, or are too long to measure
+    /// anything, under a name that is no measurement's.
+    pub(crate) fn numbers_the_rows(&self) -> bool {
         let Values::Numbers(numbers) = self.values() else { return false };
         if numbers.len() < TELLING_ROWS || !numbers.iter().all(|x| x.fract() == 0.0) {
             return false;
@@ -170,8 +171,24 @@ impl Column {
         let (low, high) =
             numbers.iter().fold((f64::MAX, f64::MIN), |(low, high), &x| (low.min(x), high.max(x)));
         let crowded = high - low < 2.0 * numbers.len() as f64 && (numbers.len() >= 50 || numbers.is_sorted());
-        (crowded || low >= 1e9) && self.distinct() == numbers.len()
+        (crowded || low >= 1e9) && !names_a_measurement(self.name()) && self.distinct() == numbers.len()
     }
+}
+
+/// Whether a word of the name is a quantity or a unit, as in `age`, `TumourSize` and `stay (days)`.
+fn names_a_measurement(name: &str) -> bool {
+    const WORDS: &str = "age size weight height length diameter volume area count score level dose depth coverage \
+        reads rate ratio percent pct pressure duration time survival grade stage pos position residue exon bmi \
+        value measurement concentration platelet node cell year month week day hour minute yr mm cm kg mg ml mmhg";
+    let mut spaced = String::new();
+    for (c, before) in name.chars().zip(std::iter::once(' ').chain(name.chars())) {
+        spaced.extend((c.is_uppercase() && before.is_lowercase()).then_some(' '));
+        spaced.push(c.to_ascii_lowercase());
+    }
+    let is_listed = |word: &str| {
+        WORDS.split(' ').any(|known| word.strip_prefix(known).is_some_and(|s| s == "s" || s.is_empty()))
+    };
+    name.contains('%') || spaced.split(|c: char| !c.is_alphabetic()).any(is_listed)
 }
 
 /// Whether leading zeros only pad a measurement, as in an age of `08` or a size of `05` beside `2.5`.

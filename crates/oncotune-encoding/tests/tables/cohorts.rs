@@ -92,6 +92,20 @@ fn identifiers_and_dates_are_no_predictors() {
 }
 
 #[test]
+fn running_numbers_are_a_predictor_under_a_measurements_name() {
+    let cohort = |names: &[&str]| {
+        let columns = names.iter().map(|name| Column::numbers(name, (20..80).map(f64::from)));
+        Cohort::from_labels(Table::new(columns).unwrap(), (0..60).map(|row| row < 9)).unwrap()
+    };
+    let names = ["age", "TumourSize", "stay (days)", "Ki67 %", "page", "Lfd"];
+    assert_eq!(cohort(&names).predictors(), names[..4]);
+    let running = cohort(&["Lfd"]);
+    assert_noted(running.notes(), "`Lfd` seems to number the rows");
+    assert_fails(Recipe::all_columns().fit(&running), &["`Lfd: identifier`", "--columns"]);
+    assert_eq!(Recipe::columns(["Lfd"]).fit(&running).unwrap().1.dim(), (60, 1));
+}
+
+#[test]
 fn triple_negative_needs_three_negatives() {
     let text = "age,er,pr,fish,ihc\n1,Negative,-,Not amplified,3+\n2,neg,-,Equivocal,1+\n3,Positive,,,\n\
                 4,NEG,-,,2+\n5,ER-,-,,3+\n6,[Not Evaluated],-,Negative,0\n";

@@ -79,7 +79,7 @@ fn the_sheet_is_found_or_asked_for() {
     assert_noted(table.notes(), "skipped: `Notes`");
 
     let book = workbook(&[("Notes", notes), ("2023", first), ("Later", second)]);
-    assert_fails(read(&book), &["`2023`, `Later`", "`sheet`"]);
+    assert_fails(read(&book), &["`2023`, `Later`", "`sheet`", "--sheet NAME"]);
     assert_eq!(cells(&read_with(&ReadOptions::new().sheet("later"), &book).unwrap(), "size"), "3");
     assert_fails(
         read_with(&ReadOptions::new().sheet("2025"), &book),

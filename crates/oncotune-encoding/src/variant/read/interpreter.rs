@@ -11,7 +11,7 @@ use super::{
     value::{self, Parsed, decode},
 };
 use crate::{
-    Error, Place, Result,
+    DecimalMark, Error, Place, Result,
     read::cell,
     variant::{
         Build, Chromosome, Consequence, ProteinChange, Significance, Variant, call::is_bases,
@@ -112,6 +112,10 @@ impl Interpreter {
             }
     }
 
+    pub(super) fn decimal_mark(&self) -> Option<DecimalMark> {
+        self.reader.table_options.decimal_mark
+    }
+
     pub(super) fn error(&self, problem: impl Into<String>) -> Error {
         Error::line(&self.report.file, self.line, problem)
     }
@@ -183,9 +187,10 @@ impl Interpreter {
 
     /// A stated VAF or depth outranks one computed from counts.
     fn reads(&self, fields: &Fields<'_>, from_caller: Reads) -> Result<Reads> {
-        let alternate = self.parse(fields, Role::AltCount, value::reads)?;
-        let counted = alternate.zip(self.parse(fields, Role::RefCount, value::reads)?);
-        let depth = self.parse(fields, Role::Depth, value::reads)?;
+        let count = |role| self.parse(fields, role, |text| value::reads(text, self.decimal_mark()));
+        let alternate = count(Role::AltCount)?;
+        let counted = alternate.zip(count(Role::RefCount)?);
+        let depth = count(Role::Depth)?;
         let depth = depth.or(counted.map(|(alternate, reference)| alternate.saturating_add(reference)));
         let mut vaf = self.parse(fields, Role::Vaf, |text| value::frequency(text, self.unit))?;
         if let (None, Some(alternate), Some(depth @ 1..)) = (vaf, alternate, depth) {
@@ -250,7 +255,8 @@ impl Interpreter {
         if let Some(allele) = [fields[Role::Ref], fields[Role::Alt]].into_iter().find(is_odd) {
             self.doubt("had an allele that is not bases, and so no type", allele);
         }
-        variant.position = self.parse(fields, Role::Pos, value::position)?;
+        variant.position =
+            self.parse(fields, Role::Pos, |text| value::position(text, self.decimal_mark()))?;
         if variant.position.is_none() && self.gives("pos") {
             self.doubt("had no position or a placeholder, which is left missing", fields[Role::Pos]);
         }

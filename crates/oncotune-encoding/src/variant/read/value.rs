@@ -152,14 +152,17 @@ pub(super) fn population_frequency(text: &str, unit: VafUnit) -> Parsed<f64> {
 }
 
 /// A count or a position, which may have thousands separators or have passed through floating point.
-fn quantity(text: &str) -> Parsed<f64> {
+///
+/// `mark` is the decimal mark, if the user has stated it.
+fn quantity(text: &str, mark: Option<DecimalMark>) -> Parsed<f64> {
     if let Ok(whole) = text.parse::<u32>() {
         return Ok(Some(whole.into()));
     }
     match (DecimalMark::Point.read(text), DecimalMark::Comma.read(text)) {
+        (Some(_), Some(_)) if let Some(mark) = mark => Ok(mark.read(text)),
         // `1.234` reads are 1234, but `2.000` or a mean depth of `523.417` could be either.
         (Some(point), Some(comma)) if comma > point && (point.fract() == 0.0 || point >= 100.0) => {
-            Err("may have a decimal point or a thousands separator; write whole numbers plainly")
+            Err("may have a decimal point or a thousands separator; state the mark (--decimal-mark)")
         }
         (Some(point), Some(comma)) => Ok(Some(point.max(comma))),
         (None, None) if !cell::is_missing_number(text) => Err("is not a number"),
@@ -168,8 +171,8 @@ fn quantity(text: &str) -> Parsed<f64> {
 }
 
 /// A number of reads. A mean depth is rounded.
-pub(super) fn reads(text: &str) -> Parsed<u32> {
-    match quantity(text)? {
+pub(super) fn reads(text: &str, mark: Option<DecimalMark>) -> Parsed<u32> {
+    match quantity(text, mark)? {
         Some(-1.0) => Ok(None),
         Some(number) if !(0.0..=f64::from(u32::MAX)).contains(&number) => Err("is not a number of reads"),
         number => Ok(number.map(|number| number.round() as u32)),
@@ -177,11 +180,11 @@ pub(super) fn reads(text: &str) -> Parsed<u32> {
 }
 
 /// A position, or `None` for a placeholder: a word, 0, a negative number or nine nines.
-pub(super) fn position(text: &str) -> Parsed<u32> {
+pub(super) fn position(text: &str, mark: Option<DecimalMark>) -> Parsed<u32> {
     if !text.contains(|c: char| c.is_ascii_digit()) {
         return Ok(None);
     }
-    let Some(number) = quantity(text)?.filter(|&number| number > 0.0 && number != 999_999_999.0) else {
+    let Some(number) = quantity(text, mark)?.filter(|&number| number > 0.0 && number != 999_999_999.0) else {
         return Ok(None);
     };
     if number.fract() != 0.0 || number > f64::from(i32::MAX) {
@@ -239,13 +242,13 @@ mod tests {
         for text in
             ["140753336", "140753336.0", "1.40753336E+08", "140,753,336", "140.753.336", "140753336,0"]
         {
-            assert_eq!(position(text), Ok(Some(140_753_336)), "{text}");
+            assert_eq!(position(text, None), Ok(Some(140_753_336)), "{text}");
         }
         for text in ["1.41E+08", "1E+08", "1,41E+08", "1.4075334e8", "12a", "1.5", "99999999999"] {
-            assert!(position(text).is_err(), "{text}");
+            assert!(position(text, None).is_err(), "{text}");
         }
         for text in ["0", "-1", "unknown", "999999999"] {
-            assert_eq!(position(text), Ok(None), "{text}");
+            assert_eq!(position(text, None), Ok(None), "{text}");
         }
     }
 

@@ -148,3 +148,16 @@ fn two_sets_of_coordinates_are_never_mixed() {
         assert_eq!(cells(&table, "pos build"), ["37 GRCh37"]);
     }
 }
+
+#[test]
+fn a_stated_decimal_mark_settles_a_depth() {
+    let text = "Gene Depth\nJAK2 2.000\nTET2 523.417\nTP53 2,000";
+    assert_refused(read(&VariantReader::new(), text), "--decimal-mark");
+    for (mark, depths) in [
+        (crate::DecimalMark::Comma, ["2000", "523417", "2"]),
+        (crate::DecimalMark::Point, ["2", "523", "2000"]),
+    ] {
+        let reader = VariantReader::new().table_options(crate::ReadOptions::new().decimal_mark(mark));
+        assert_eq!(cells(&read(&reader, text).unwrap(), "depth"), depths);
+    }
+}

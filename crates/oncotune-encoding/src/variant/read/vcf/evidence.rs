@@ -166,7 +166,8 @@ impl Numbers<'_> {
     }
 
     fn parse(&self, key: &str, text: &str) -> Result<Option<u32>> {
-        value::reads(text).map_err(|problem| self.interpreter.cell_error(key, text, problem))
+        value::reads(text, self.interpreter.decimal_mark())
+            .map_err(|problem| self.interpreter.cell_error(key, text, problem))
     }
 
     fn count(&self, key: &str, index: usize) -> Result<Option<u32>> {
