@@ -26,6 +26,7 @@ pub(crate) mod notation;
 mod options;
 mod record;
 mod records;
+pub(crate) mod scan;
 mod separator;
 mod source;
 mod word;

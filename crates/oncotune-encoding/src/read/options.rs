@@ -1,7 +1,7 @@
 use std::{io::Read, path::Path};
 
 use super::{ColumnBuilder, DecimalMark, Record, Records, Source};
-use crate::{Column, Result, Table, table::Kind};
+use crate::{Column, Result, Table, Values, table::Kind};
 
 /// Settles what a file leaves open. Whatever is not set is worked out from the file.
 #[derive(Clone, Debug, Default)]
@@ -89,6 +89,8 @@ pub(crate) fn collect_rows(records: &mut Records, rows: usize) -> Result<Table> 
 }
 
 fn note_stray_text(column: &Column) -> Option<String> {
+    let Values::Text { levels, .. } = column.values() else { return None };
+    levels.iter().find(|level| !level.starts_with(char::is_alphabetic))?;
     let mixed = matches!(column.kind_of_values(), Kind::Number | Kind::Mixed);
     Some(format!("{}.", mixed.then(|| column.to_numbers().err())??))
 }

@@ -2,14 +2,11 @@
 
 use std::ops::Range;
 
-use super::{Source, word};
+use super::{Source, scan};
 use crate::{Error, Result, limits, table::dictionary::Short};
 
-/// Lets a line be read in whole blocks. No separator is a line end.
-const PADDING: &str = match str::from_utf8(&[b'\n'; 64]) {
-    Ok(padding) => padding,
-    Err(_) => unreachable!(),
-};
+/// Lets any cell be read as 16 bytes.
+const PADDING: &str = "                ";
 
 /// The cells of one row, without their quotes and surrounding spaces.
 #[derive(Clone, Debug, Default)]
@@ -116,17 +113,23 @@ impl Record {
     fn split_simple(&mut self, line: &str, separator: u8) -> bool {
         self.text.push_str(line);
         self.text.push_str(PADDING);
-        let (bytes, mut start) = (self.text.as_bytes(), 0);
-        for (block, offset) in bytes.as_chunks::<64>().0.iter().zip((0..).step_by(64)) {
-            let mut separators = positions(block, separator);
-            while separators != 0 && self.cells.len() < limits::COLUMNS {
-                let end = offset + separators.trailing_zeros();
-                self.cells.push(start..end);
-                (start, separators) = (end + 1, separators & (separators - 1));
-            }
-        }
+        let (bytes, mut start, mut quotes) = (line.as_bytes(), 0, 0);
+        scan::blocks(
+            bytes,
+            [separator, b'"'],
+            #[inline(always)]
+            |offset, [mut separators, found]| {
+                quotes += found.count_ones();
+                if self.cells.len() < limits::COLUMNS {
+                    for _ in 0..separators.count_ones() {
+                        let end = offset + scan::pop(&mut separators);
+                        self.cells.push(start..end);
+                        start = end + 1;
+                    }
+                }
+            },
+        );
         self.cells.push(start..line.len() as u32);
-        let mut quotes = memchr::memchr_iter(b'"', line.as_bytes()).count();
         for cell in self.cells.iter_mut().take(if quotes > 0 { usize::MAX } else { 0 }) {
             if let [b'"', .., b'"'] = bytes[cell.start as usize..cell.end as usize] {
                 (*cell, quotes) = (cell.start + 1..cell.end - 1, quotes - 2);
@@ -167,17 +170,6 @@ impl Record {
         self.text.push_str(text);
         self.cells.push(self.cells.last().map_or(0, |cell| cell.end)..self.text.len() as u32);
     }
-}
-
-/// A bit for each byte of the block that is `wanted`, found eight bytes at a time.
-#[inline]
-fn positions(block: &[u8; 64], wanted: u8) -> u64 {
-    let of_word = |word: &[u8; 8]| {
-        let matches = word::equal_bytes(u64::from_le_bytes(*word), wanted);
-        // The product gathers the bytes' top bits in its highest byte.
-        (matches >> 7).wrapping_mul(0x0102_0408_1020_4080) >> 56
-    };
-    block.as_chunks().0.iter().rev().fold(0, |bits, word| bits << 8 | of_word(word))
 }
 
 /// Whether a space follows each comma and semicolon, as in a sentence and not in rows.

@@ -93,6 +93,11 @@ impl Source {
 
     /// The next line without its end, which may be LF, CRLF or a bare CR.
     pub(crate) fn next_line(&mut self) -> Result<Option<&str>> {
+        Ok(self.next_line_and_end()?.map(|(line, _)| line))
+    }
+
+    /// The next line, and whether it has a line end.
+    pub(crate) fn next_line_and_end(&mut self) -> Result<Option<(&str, bool)>> {
         if self.workbook {
             return Err(Error::file(&self.name, "this is a workbook or a zip archive, where text is needed"));
         }
@@ -125,7 +130,7 @@ impl Source {
                 "this is not text, or not in the encoding of the lines above; save the file as UTF-8";
             return Err(Error::line(&self.name, self.line, problem));
         }
-        Ok(Some(line))
+        Ok(Some((line, ending > 0)))
     }
 
     /// Names the file in an error from its bytes.

@@ -6,7 +6,7 @@ const fn each(byte: u8) -> u64 {
 
 /// The top bit of each byte that is `wanted`.
 #[inline]
-pub(super) fn equal_bytes(word: u64, wanted: u8) -> u64 {
+fn equal_bytes(word: u64, wanted: u8) -> u64 {
     let differing = word ^ each(wanted);
     !(((differing & each(0x7f)) + each(0x7f)) | differing) & each(0x80)
 }

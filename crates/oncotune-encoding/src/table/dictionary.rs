@@ -15,9 +15,16 @@ impl Short {
     }
 
     fn of(text: &str) -> Option<Self> {
-        let mut bytes = [0; 16];
-        bytes.get_mut(..text.len())?.copy_from_slice(text.as_bytes());
-        Self::new(&bytes, text.len())
+        // Two overlapping reads cost less than a copy of unknown length.
+        let (bytes, length) = (text.as_bytes(), text.len());
+        let (low, high) = match (bytes.first_chunk().zip(bytes.last_chunk()), length) {
+            (_, 16..) => return None,
+            (Some((&first, &last)), _) => {
+                (u64::from_le_bytes(first), u64::from_le_bytes(last) >> 8 >> (8 * (15 - length)))
+            }
+            (None, _) => (bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)), 0),
+        };
+        Some(Self(low, high | (length as u64) << 56))
     }
 
     /// The first eight bytes, and the length.
@@ -75,5 +82,21 @@ impl Dictionary {
             self.levels[code as usize] = text.into();
         }
         self.levels
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_text_has_one_key_however_it_is_read() {
+        const TEXT: &str = "abcdefghijklmnopq";
+        for length in 0..=TEXT.len() {
+            assert_eq!(
+                Short::of(&TEXT[..length]),
+                Short::new(TEXT.as_bytes().first_chunk().unwrap(), length)
+            );
+        }
     }
 }

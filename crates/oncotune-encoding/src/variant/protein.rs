@@ -59,6 +59,24 @@ impl ProteinChange {
     /// Reads one- or three-letter codes in any case, with or without `p.`, parentheses and a
     /// sequence name in front. Gives `None` for text that is no protein change.
     pub fn parse(text: &str) -> Option<Self> {
+        Self::one_residue(text).or_else(|| Self::any(text))
+    }
+
+    /// The commonest spellings, such as `p.Val617Phe`, `p.R213*` and `p.Leu57=`, at a fraction of the cost.
+    fn one_residue(text: &str) -> Option<Self> {
+        let residue = |name: &str| match name.as_bytes() {
+            &[letter] => AminoAcid::from_letter(letter.into()),
+            _ => AminoAcid::from_name(name),
+        };
+        let (old, position, new) = around_number(text.strip_prefix("p.")?)?;
+        let old = residue(old).filter(|&old| old != Xaa)?;
+        let new = if new == "=" { old } else { residue(new).filter(|&new| new != Xaa)? };
+        let kind = if new == old { ChangeKind::Synonymous } else { ChangeKind::Missense };
+        let kind = settled(kind, Some(old), position, Some(new));
+        Some(Self { kind, reference: Some(old), position: Some(position), alternate: vec![new] })
+    }
+
+    fn any(text: &str) -> Option<Self> {
         let mut lower = without_prefix(text).to_ascii_lowercase();
         if split_at_word(&lower, "%3d").is_some() {
             lower = lower.replace("%3d", "=");
@@ -121,11 +139,15 @@ fn unwrapped(text: &str) -> Option<&str> {
 
 /// Splits `val617phe` into the residues before the number, the number and the rest.
 fn site(text: &str) -> Option<(Vec<AminoAcid>, u32, &str)> {
-    let (named, rest) = text.split_at(text.find(|c: char| c.is_ascii_digit())?);
-    let (digits, rest) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit()).unwrap_or(rest.len()));
+    let (named, position, rest) = around_number(text)?;
     // Oncotator writes `-` where an insertion replaces no residue.
-    let named = residues(named.strip_prefix('-').unwrap_or(named), Ter)?;
-    Some((named, digits.parse().ok().filter(|&position| position > 0)?, rest))
+    Some((residues(named.strip_prefix('-').unwrap_or(named), Ter)?, position, rest))
+}
+
+fn around_number(text: &str) -> Option<(&str, u32, &str)> {
+    let (before, rest) = text.split_at(text.bytes().position(|byte| byte.is_ascii_digit())?);
+    let (digits, after) = rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
+    Some((before, digits.parse().ok().filter(|&position| position > 0)?, after))
 }
 
 /// Reads a run of three-letter codes or, failing that, of one-letter codes. `X` stands for `x`.
@@ -246,6 +268,16 @@ mod tests {
                 let change = ProteinChange::parse(text).expect(text);
                 assert_eq!((change.kind, change.position), (kind, Some(position)), "{text}");
                 assert_eq!(change.grantham(), (kind == Missense).then_some(121), "{text}");
+            }
+        }
+    }
+
+    #[test]
+    fn the_short_way_agrees_with_the_grammar() {
+        let names = || "V v Val VAL Phe F * Ter X Xaa Sec U = ? del fs é".split(' ');
+        for (old, new) in names().flat_map(|old| names().map(move |new| (old, new))) {
+            for text in [0, 1, 617].map(|position| format!("p.{old}{position}{new}")) {
+                assert_eq!(ProteinChange::parse(&text), ProteinChange::any(&text), "{text}");
             }
         }
     }

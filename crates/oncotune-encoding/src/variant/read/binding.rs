@@ -205,7 +205,7 @@ impl Binding {
 
     pub(super) fn fields<'a>(&self, cells: &[&'a str]) -> Fields<'a> {
         let mut fields = Fields([""; ROLES]);
-        for role in role::ALL {
+        for role in role::ALL.into_iter().filter(|&role| self.has(role)) {
             fields[role] = self.get(role, cells);
         }
         fields

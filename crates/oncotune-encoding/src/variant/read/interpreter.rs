@@ -135,13 +135,13 @@ impl Interpreter {
     }
 
     /// Queues one allele, unless a filter skips it. `cells` holds the record's text by slot.
-    pub(super) fn emit(&mut self, mut fields: Fields<'_>, cells: &[&str], reads: Reads) -> Result<()> {
-        let reads = self.reads(&fields, reads)?;
-        if let Some(reason) = self.reason_to_skip(&fields, reads)? {
+    pub(super) fn emit(&mut self, fields: &mut Fields<'_>, cells: &[&str], reads: Reads) -> Result<()> {
+        let reads = self.reads(fields, reads)?;
+        if let Some(reason) = self.reason_to_skip(fields, reads)? {
             self.report.skip(reason);
             return Ok(());
         }
-        transcript::choose_from_aa_change(&mut fields);
+        transcript::choose_from_aa_change(fields);
         let (spent, kept) = self.spent.pop().map(|row| (row.variant, row.kept)).unwrap_or_default();
         let mut variant = Variant {
             build: self.report.build,
@@ -157,9 +157,9 @@ impl Interpreter {
         };
         variant.reference.make_ascii_uppercase();
         variant.alternate.make_ascii_uppercase();
-        self.locate(&fields, &mut variant)?;
-        self.annotate(&fields, &mut variant);
-        self.look_up(&fields, &mut variant)?;
+        self.locate(fields, &mut variant)?;
+        self.annotate(fields, &mut variant);
+        self.look_up(fields, &mut variant)?;
 
         let is_encoded = matches!(self.report.format, Format::Vcf | Format::Annovar | Format::Vep);
         let mut kept = refilled(kept, "");

@@ -45,7 +45,7 @@ pub(super) fn emit(
         if !choose_from_lists(&mut fields, lists, name) {
             interpreter.doubt(UNANNOTATED, allele);
         }
-        interpreter.emit(fields, cells, Reads::default())?;
+        interpreter.emit(&mut fields, cells, Reads::default())?;
     }
     Ok(())
 }

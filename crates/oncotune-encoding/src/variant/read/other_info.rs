@@ -45,7 +45,12 @@ impl OtherInfo {
         Ok(Some(Self { format, samples }))
     }
 
-    pub(super) fn emit(&self, row: Fields<'_>, cells: &[&str], interpreter: &mut Interpreter) -> Result<()> {
+    pub(super) fn emit(
+        &self,
+        mut row: Fields<'_>,
+        cells: &[&str],
+        interpreter: &mut Interpreter,
+    ) -> Result<()> {
         let cell = |column: usize| cells.get(column).copied().unwrap_or_default();
         let alternates: Vec<_> = cell(self.format - 4).split(',').collect();
         let reference = cell(self.format - 5);
@@ -58,7 +63,7 @@ impl OtherInfo {
         let Some(allele) = alternates.iter().position(is_this) else {
             interpreter
                 .doubt("had an allele that is not among its VCF record's, and so no VAF", row[Role::Alt]);
-            return interpreter.emit(row, cells, Default::default());
+            return interpreter.emit(&mut row, cells, Default::default());
         };
         for (column, heading) in &self.samples {
             let evidence =
@@ -72,7 +77,7 @@ impl OtherInfo {
                         fields[Role::Sample] = heading;
                     }
                     let reads = evidence.reads(reference, &alternates, allele, interpreter)?;
-                    interpreter.emit(fields, cells, reads)?;
+                    interpreter.emit(&mut fields, cells, reads)?;
                 }
             }
         }

@@ -150,6 +150,7 @@ impl Report {
     /// Moves here what a report on the lines that follow has counted.
     pub(super) fn absorb(&mut self, later: &mut Self) {
         self.variants += std::mem::take(&mut later.variants);
+        self.remarks.append(&mut later.remarks);
         for (reason, number) in std::mem::take(&mut later.skipped) {
             *self.skipped.entry(reason).or_default() += number;
         }

@@ -205,7 +205,7 @@ impl Tabular {
         }
         match &self.other_info {
             Some(other_info) => other_info.emit(fields, &cells, interpreter),
-            None => interpreter.emit(fields, &cells, Reads::default()),
+            None => interpreter.emit(&mut fields, &cells, Reads::default()),
         }
     }
 }

@@ -12,9 +12,29 @@ pub(super) fn rank<'a>(field: impl Fn(Role) -> &'a str) -> Rank {
     let consequence = consequence(field(Role::Consequence), field(Role::Region))
         .or_else(|| Consequence::of_change(ProteinChange::parse(field(Role::Protein))?.kind))
         .unwrap_or(Consequence::Other);
-    let lacks = |role| matches!(field(role), "" | "." | "0" | "NO" | "MANE_Plus_Clinical" | "Plus_Clinical");
-    let is_outside = consequence == Consequence::Intergenic;
-    (lacks(Role::Pick), is_outside, lacks(Role::Mane), lacks(Role::Canonical), consequence)
+    let [pick, mane, canonical] = marks(field);
+    (pick, consequence == Consequence::Intergenic, mane, canonical, consequence)
+}
+
+/// Whether an annotation lacks each of the annotator's marks, from the weightiest.
+#[inline]
+pub(super) fn marks<'a>(field: impl Fn(Role) -> &'a str) -> [bool; 3] {
+    let lacks = |text| matches!(text, "" | "." | "0" | "NO" | "MANE_Plus_Clinical" | "Plus_Clinical");
+    [lacks(field(Role::Pick)), lacks(field(Role::Mane)), lacks(field(Role::Canonical))]
+}
+
+/// The first of the lowest [`rank`] among annotations with their [`marks`].
+///
+/// Only the best marked are ranked, unless none of them overlaps the variant.
+pub(super) fn choose<T>(annotations: &[(T, [bool; 3])], mut rank: impl FnMut(&T) -> Rank) -> Option<&T> {
+    let mut best_up_to = |marks| {
+        let marked = annotations.iter().filter(|annotation| annotation.1 <= marks);
+        marked.map(|annotation| (&annotation.0, rank(&annotation.0))).min_by_key(|ranked| ranked.1)
+    };
+    match best_up_to(annotations.iter().map(|annotation| annotation.1).min()?)? {
+        (chosen, (_, false, ..)) => Some(chosen),
+        _ => Some(best_up_to([true; 3])?.0),
+    }
 }
 
 /// The stated consequence or, where that says nothing, what the region of the gene implies.
@@ -91,7 +111,7 @@ pub(super) fn minimal<'a>(reference: &'a str, alternate: &'a str) -> (&'a str, &
 /// All its items share one consequence, and none is marked.
 pub(super) fn choose_from_aa_change(fields: &mut Fields<'_>) {
     let protein = fields[Role::Protein];
-    let list = if protein.as_bytes().windows(5).any(|window| window == b":exon") {
+    let list = if memchr::memchr_iter(b':', protein.as_bytes()).any(|at| protein[at..].starts_with(":exon")) {
         std::mem::take(&mut fields[Role::Protein])
     } else {
         fields[Role::AaChange]

@@ -28,57 +28,17 @@ pub(super) fn split_short(text: &str, separator: u8) -> impl Iterator<Item = &st
     })
 }
 
-/// A text of many short parts, of which few are wanted.
-pub(super) struct Parts<'a> {
-    text: &'a str,
-    ends: Vec<usize>,
-}
-
-impl<'a> Parts<'a> {
-    pub(super) fn with_capacity(parts: usize) -> Self {
-        Self { text: "", ends: Vec::with_capacity(parts) }
-    }
-
-    /// Takes another text. Each 64 bytes give a mask of separators, so no branch depends on a part's length.
-    pub(super) fn split(&mut self, text: &'a str, separator: u8) {
-        let (blocks, tail) = text.as_bytes().as_chunks();
-        let mut last = [0; 64];
-        last[..tail.len()].copy_from_slice(tail);
-        self.text = text;
-        self.ends.clear();
-        for (block, bytes) in blocks.iter().chain([&last]).enumerate() {
-            let mut mask = positions(bytes, separator);
-            self.ends.extend((0..mask.count_ones()).map(move |_| {
-                let end = block * 64 + mask.trailing_zeros() as usize;
-                mask &= mask - 1;
-                end
-            }));
-        }
-        self.ends.push(text.len());
-    }
-
-    pub(super) fn len(&self) -> usize {
-        self.ends.len()
-    }
-
-    /// The part with this index, or nothing past the last.
-    pub(super) fn get(&self, index: usize) -> &'a str {
-        let Some(&end) = self.ends.get(index) else { return "" };
-        &self.text[index.checked_sub(1).map_or(0, |before| self.ends[before] + 1)..end]
-    }
-}
-
-/// A bit for each byte that equals `wanted`.
-fn positions(bytes: &[u8; 64], wanted: u8) -> u64 {
-    let mut flags = [0; 64];
-    flags.iter_mut().zip(bytes).for_each(|(flag, &byte)| *flag = u8::from(byte == wanted));
-    // The product gathers the low bits of a word's eight bytes in its top byte.
-    let gather = |word: &[u8; 8]| u64::from_le_bytes(*word).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-    flags.as_chunks().0.iter().rev().fold(0, |mask, word| mask << 8 | gather(word))
-}
-
 /// Undoes VCF's percent codes and ANNOVAR's `\x3b`, once.
+#[inline]
 pub(super) fn decode(text: &str) -> Cow<'_, str> {
+    if text.is_empty() || memchr::memchr2(b'%', b'\\', text.as_bytes()).is_none() {
+        text.into()
+    } else {
+        decoded(text).into()
+    }
+}
+
+fn decoded(text: &str) -> String {
     const CODES: [(&str, char); 8] = [
         ("3a", ':'),
         ("3b", ';'),
@@ -89,7 +49,7 @@ pub(super) fn decode(text: &str) -> Cow<'_, str> {
         ("0a", '\n'),
         ("09", '\t'),
     ];
-    let (mut decoded, mut rest) = (String::new(), text);
+    let (mut decoded, mut rest) = (String::with_capacity(text.len()), text);
     while let Some(at) = rest.bytes().position(|byte| byte == b'%' || byte == b'\\') {
         decoded.push_str(&rest[..at]);
         rest = &rest[at..];
@@ -103,7 +63,7 @@ pub(super) fn decode(text: &str) -> Cow<'_, str> {
         decoded.push(character);
         rest = tail;
     }
-    if decoded.is_empty() { text.into() } else { (decoded + rest).into() }
+    decoded + rest
 }
 
 /// A number that is too small to have thousands, so that a comma can only be its decimal mark.
@@ -155,9 +115,6 @@ pub(super) fn population_frequency(text: &str, unit: VafUnit) -> Parsed<f64> {
 ///
 /// `mark` is the decimal mark, if the user has stated it.
 fn quantity(text: &str, mark: Option<DecimalMark>) -> Parsed<f64> {
-    if let Ok(whole) = text.parse::<u32>() {
-        return Ok(Some(whole.into()));
-    }
     match (DecimalMark::Point.read(text), DecimalMark::Comma.read(text)) {
         (Some(_), Some(_)) if let Some(mark) = mark => Ok(mark.read(text)),
         // `1.234` reads are 1234, but `2.000` or a mean depth of `523.417` could be either.
@@ -172,6 +129,9 @@ fn quantity(text: &str, mark: Option<DecimalMark>) -> Parsed<f64> {
 
 /// A number of reads. A mean depth is rounded.
 pub(super) fn reads(text: &str, mark: Option<DecimalMark>) -> Parsed<u32> {
+    if let Ok(whole) = text.parse() {
+        return Ok(Some(whole));
+    }
     match quantity(text, mark)? {
         Some(-1.0) => Ok(None),
         Some(number) if !(0.0..=f64::from(u32::MAX)).contains(&number) => Err("is not a number of reads"),
@@ -181,8 +141,10 @@ pub(super) fn reads(text: &str, mark: Option<DecimalMark>) -> Parsed<u32> {
 
 /// A position, or `None` for a placeholder: a word, 0, a negative number or nine nines.
 pub(super) fn position(text: &str, mark: Option<DecimalMark>) -> Parsed<u32> {
-    if !text.contains(|c: char| c.is_ascii_digit()) {
-        return Ok(None);
+    match text.parse() {
+        Ok(position @ 1..999_999_999) => return Ok(Some(position)),
+        _ if !text.contains(|c: char| c.is_ascii_digit()) => return Ok(None),
+        _ => {}
     }
     let Some(number) = quantity(text, mark)?.filter(|&number| number > 0.0 && number != 999_999_999.0) else {
         return Ok(None);

@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
+use super::entries::Entries;
 use crate::{
     Result,
     variant::{
@@ -12,7 +15,6 @@ use crate::{
             interpreter::Interpreter,
             role::{Names, Role},
             transcript,
-            value::{Parts, split},
         },
     },
 };
@@ -52,9 +54,10 @@ pub(super) struct Annotation {
     pub key: String,
     pub fields: Vec<String>,
     slots: Range<usize>,
-    /// The fields that it takes to rank an entry, and to read the chosen one.
-    ranked: Vec<usize>,
+    /// The fields that are read of every entry, and of those that may be chosen.
+    marks: Vec<usize>,
     used: Vec<usize>,
+    entries: Entries,
 }
 
 /// A record's alleles, and the index of the one that is being read.
@@ -84,7 +87,8 @@ impl Annotation {
             key: key.into(),
             fields: fields.split('|').map(|name| name.trim().into()).collect(),
             slots: 0..0,
-            ranked: Vec::new(),
+            marks: Vec::new(),
+            entries: Entries::default(),
             used: Vec::new(),
         })
     }
@@ -96,38 +100,48 @@ impl Annotation {
         let needed = |is_needed: &dyn Fn(usize) -> bool| {
             (0..self.fields.len()).filter(|field| is_needed(start + field)).collect()
         };
-        let ranks = [Allele, AlleleNumber, MinimalAlt, Consequence, Region, Protein, Pick, Mane, Canonical];
-        self.ranked = needed(&|slot| ranks.iter().any(|&role| binding.slots(role).contains(&slot)));
+        let marks = [Allele, AlleleNumber, MinimalAlt, Pick, Mane, Canonical];
+        self.marks = needed(&|slot| marks.iter().any(|&role| binding.slots(role).contains(&slot)));
         self.used = needed(&|slot| binding.is_used(slot));
         self
     }
 
     /// Puts the fields of the allele's chosen entry into their cells, and says whether it has one.
     pub(super) fn choose<'a>(
-        &self,
+        &mut self,
         text: &'a str,
         site: &Site<'_>,
         cells: &mut [&'a str],
         interpreter: &Interpreter,
     ) -> Result<bool> {
         let binding = &interpreter.binding;
-        let (mut entries, mut abouts) = (Vec::with_capacity(16), Vec::with_capacity(16));
-        let mut parts = Parts::with_capacity(self.fields.len());
-        for entry in self.entries(text) {
-            self.fill(entry, &self.ranked, &mut parts, cells);
-            if !self.is_complete(entry, parts.len()) {
-                let problem = format!("does not have the {} fields that it should", self.fields.len());
-                return Err(interpreter.cell_error(&self.key, entry, &problem));
+        self.entries.find(text, if self.style == Style::IonReporter { b'{' } else { b',' });
+        let (mut entries, mut abouts) = (SmallVec::<[_; 8]>::new(), SmallVec::<[_; 8]>::new());
+        for entry in self.entries.iter() {
+            match self.entries.get(text, entry.clone()) {
+                "" | "." | "[" | "[]" => continue,
+                whole if !self.is_complete(whole, entry.len()) => {
+                    let problem = format!("does not have the {} fields that it should", self.fields.len());
+                    return Err(interpreter.cell_error(&self.key, whole, &problem));
+                }
+                _ => self.fill(text, &entry, &self.marks, cells),
             }
-            abouts.push(
-                [Role::Allele, Role::AlleleNumber, Role::MinimalAlt].map(|role| binding.get(role, cells)),
-            );
-            entries.push((entry, transcript::rank(|role| binding.get(role, cells))));
+            let get = |role| binding.get(role, cells);
+            abouts.push([get(Role::Allele), get(Role::AlleleNumber), get(Role::MinimalAlt)]);
+            entries.push((entry, transcript::marks(get)));
         }
-        let is_about = self.matcher(site, &abouts);
-        let candidates = entries.iter().zip(&abouts).filter(|entry| is_about(*entry.1));
-        let chosen = candidates.map(|entry| entry.0).min_by_key(|entry| entry.1);
-        self.fill(chosen.map_or("", |entry| entry.0), &self.used, &mut parts, cells);
+        let (is_about, mut abouts) = (self.matcher(site, &abouts), abouts.iter());
+        entries.retain(|_| abouts.next().is_some_and(|&about| is_about(about)));
+        let mut filled = None;
+        let chosen = transcript::choose(&entries, |entry| {
+            self.fill(text, filled.insert(entry.clone()), &self.used, cells);
+            transcript::rank(|role| binding.get(role, cells))
+        });
+        match chosen {
+            None => cells[self.slots.clone()].fill(""),
+            Some(entry) if chosen != filled.as_ref() => self.fill(text, entry, &self.used, cells),
+            Some(_) => {}
+        }
 
         // SnpEff's rank counts introns for a variant in one.
         if matches!(self.style, Style::SnpEff | Style::OldSnpEff) {
@@ -142,11 +156,6 @@ impl Annotation {
         Ok(chosen.is_some())
     }
 
-    fn entries<'a>(&self, text: &'a str) -> impl Iterator<Item = &'a str> {
-        let separator = if self.style == Style::IonReporter { b'{' } else { b',' };
-        split(text, separator).filter(|entry| !matches!(*entry, "" | "." | "[" | "[]"))
-    }
-
     fn is_complete(&self, entry: &str, parts: usize) -> bool {
         match self.style {
             Style::Vep => parts == self.fields.len(),
@@ -157,13 +166,21 @@ impl Annotation {
         }
     }
 
-    /// Fills the cells of these `fields` of the entry, or more. VEP's and SnpEff's entries are left in `parts`.
-    fn fill<'a>(&self, entry: &'a str, fields: &[usize], parts: &mut Parts<'a>, cells: &mut [&'a str]) {
+    /// Fills the cells of these `fields` of the entry, or more.
+    #[inline]
+    fn fill<'a>(&self, text: &'a str, entry: &Range<usize>, fields: &[usize], cells: &mut [&'a str]) {
         let cells = &mut cells[self.slots.clone()];
-        if matches!(self.style, Style::Vep | Style::SnpEff) {
-            parts.split(entry, b'|');
-            return fields.iter().for_each(|&field| cells[field] = parts.get(field));
+        if !matches!(self.style, Style::Vep | Style::SnpEff) {
+            return self.fill_all(self.entries.get(text, entry.clone()), cells);
         }
+        for &field in fields {
+            let at = entry.start + field;
+            cells[field] = if at < entry.end { self.entries.get(text, at..at + 1) } else { "" };
+        }
+    }
+
+    /// For the styles whose entries are more than fields between bars.
+    fn fill_all<'a>(&self, entry: &'a str, cells: &mut [&'a str]) {
         cells.fill("");
         if self.style == Style::IonReporter {
             let mut rest = entry;

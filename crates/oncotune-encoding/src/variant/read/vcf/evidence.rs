@@ -1,6 +1,8 @@
 //! Genotype, VAF and depth, as each caller writes them. The keys tell the callers apart, so a file
 //! that merges several needs no special care.
 
+use smallvec::SmallVec;
+
 use crate::{
     Result,
     variant::read::{
@@ -35,7 +37,8 @@ pub(super) fn columns(has: impl Fn(&str) -> bool, has_samples: bool) -> impl Ite
 /// One sample's keys and values in one record.
 pub(crate) struct Evidence<'a> {
     pairs: Vec<(&'a str, &'a str)>,
-    genotype: Option<&'a str>,
+    /// The alleles that the genotype names, where 0 is the reference.
+    genotype: Option<SmallVec<[u32; 4]>>,
 }
 
 impl<'a> Evidence<'a> {
@@ -51,18 +54,19 @@ impl<'a> Evidence<'a> {
         if values.next().is_some() || sample.is_empty() {
             return Err(interpreter.cell_error("FORMAT", format, "does not list the sample's values"));
         }
-        let genotype = pairs.iter().find(|pair| pair.0 == "GT").map(|pair| pair.1);
-        let evidence = Self { pairs, genotype };
-        let is_listed =
-            |allele: &str| allele == "." || allele.parse().is_ok_and(|index: usize| index <= alternates);
-        if !evidence.alleles().all(is_listed) {
-            return Err(interpreter.cell_error(
-                "GT",
-                genotype.unwrap_or(""),
-                "names an allele that ALT does not list",
-            ));
+        let Some(&(_, text)) = pairs.iter().find(|pair| pair.0 == "GT") else {
+            return Ok(Self { pairs, genotype: None });
+        };
+        let mut genotype = SmallVec::new();
+        for allele in text.split(['/', '|']).filter(|allele| !matches!(*allele, "" | ".")) {
+            match allele.parse() {
+                Ok(index) if index as usize <= alternates => genotype.push(index),
+                _ => {
+                    return Err(interpreter.cell_error("GT", text, "names an allele that ALT does not list"));
+                }
+            }
         }
-        Ok(evidence)
+        Ok(Self { pairs, genotype: Some(genotype) })
     }
 
     /// For a file without samples.
@@ -88,21 +92,18 @@ impl<'a> Evidence<'a> {
         self.pairs.iter().find(|pair| is_key(pair.0)).map(|pair| pair.1).filter(|&value| value != ".")
     }
 
-    fn alleles(&self) -> impl Iterator<Item = &'a str> {
-        self.genotype.unwrap_or("").split(['/', '|']).filter(|allele| !allele.is_empty())
-    }
-
     /// Why the genotype names no alternate allele, if it names none.
     pub(crate) fn no_variant(&self) -> Option<Skip> {
-        if self.genotype.is_none() || self.alleles().any(|allele| !matches!(allele, "0" | ".")) {
-            return None;
+        match self.genotype.as_ref()?.iter().max() {
+            None => Some(Skip::NoCall),
+            Some(0) => Some(Skip::ReferenceCall),
+            Some(_) => None,
         }
-        Some(if self.alleles().any(|allele| allele == "0") { Skip::ReferenceCall } else { Skip::NoCall })
     }
 
     /// Whether the alternate allele with this index from 0 is called. Without a genotype, all are.
     pub(crate) fn calls(&self, allele: usize) -> bool {
-        self.genotype.is_none() || self.alleles().any(|index| index.parse() == Ok(allele + 1))
+        self.genotype.as_ref().is_none_or(|genotype| genotype.contains(&(allele as u32 + 1)))
     }
 
     /// A stated fraction outranks one computed from counts.

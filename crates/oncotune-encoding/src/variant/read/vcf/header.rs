@@ -42,6 +42,7 @@ pub(super) fn is_blank(line: &str) -> bool {
 }
 
 /// A spreadsheet puts quotes round a cell that holds a comma.
+#[inline]
 pub(super) fn unquoted(cell: &str) -> &str {
     let cell = cell.trim_ascii();
     cell.strip_prefix('"').and_then(|inner| inner.strip_suffix('"')).unwrap_or(cell)

@@ -1,6 +1,7 @@
 //! Finds the called alleles in a VCF.
 
 mod annotation;
+mod entries;
 mod evidence;
 mod header;
 mod info;
@@ -11,23 +12,27 @@ pub(super) use evidence::Evidence;
 use header::{COLUMNS, Header, Number, is_blank, unquoted};
 pub(super) use header::{choose_samples, is_vcf};
 use info::{Allele, Info};
+use smallvec::SmallVec;
 
 use super::{
     Format, Report, Skip, VariantReader,
     binding::{Binding, keys},
     interpreter::Interpreter,
     role::{self, Role},
-    value::split,
 };
-use crate::{Error, Result, error::list, read::Source};
+use crate::{
+    Error, Result,
+    error::list,
+    read::{Source, scan},
+};
 
 pub(super) const UNANNOTATED: &str = "had no annotation that can be matched to the allele";
 
 /// The columns before INFO, which are the first slots.
 const FIXED: usize = 7;
 
-/// The longest last line that is checked for a cut.
-const LAST_LINE_BYTES: usize = 1 << 16;
+/// A record's columns, or its alleles.
+type Texts<'a> = SmallVec<[&'a str; 12]>;
 
 pub(super) struct Vcf {
     source: Source,
@@ -127,43 +132,37 @@ impl Vcf {
     pub(super) fn advance(&mut self, interpreter: &mut Interpreter) -> Result<bool> {
         self.error.take().map_or(Ok(()), Err)?;
         interpreter.line = self.source.line() + 1;
-        if self.is_at_open_last_line()? {
-            self.check_last_line(interpreter)?;
-        }
-        match self.source.next_line()? {
+        match self.source.next_line_and_end()? {
             None => Ok(false),
-            Some(line) if is_blank(line) => Ok(true),
-            Some(line) => self.layout.record(line, interpreter).map(|()| true),
+            Some((line, _)) if is_blank(line) => Ok(true),
+            Some((line, is_ended)) => self.layout.record(line, is_ended, interpreter).map(|()| true),
         }
-    }
-
-    /// Whether all that is left is one line without a line end.
-    fn is_at_open_last_line(&mut self) -> Result<bool> {
-        let ahead = self.source.peek(LAST_LINE_BYTES)?;
-        Ok(ahead.len() < LAST_LINE_BYTES && !is_blank(ahead) && !ahead.contains(['\n', '\r']))
-    }
-
-    /// Editors drop the last line end too, so it takes a short last sample to prove a cut.
-    fn check_last_line(&mut self, interpreter: &mut Interpreter) -> Result<()> {
-        let columns: Vec<_> = self.source.peek(LAST_LINE_BYTES)?.split('\t').collect();
-        if let [format, .., last] = columns.get(8..).unwrap_or_default()
-            && last.split(':').count() < format.split(':').count()
-            && !last.starts_with('.')
-        {
-            return Err(interpreter.error("the last record stops short; the file is truncated"));
-        }
-        let remark = format!("Line {} has no line end, so the file may be truncated.", interpreter.line);
-        interpreter.report.remarks.push(remark);
-        Ok(())
     }
 }
 
+/// Editors drop the last line end too, so it takes a short last sample to prove a cut.
+fn check_open_line(line: &str, interpreter: &mut Interpreter) -> Result<()> {
+    let mut columns = line.split('\t').skip(8);
+    if let (Some(format), Some(last)) = (columns.next(), columns.last())
+        && last.split(':').count() < format.split(':').count()
+        && !last.starts_with('.')
+    {
+        return Err(interpreter.error("the last record stops short; the file is truncated"));
+    }
+    let remark = format!("Line {} has no line end, so the file may be truncated.", interpreter.line);
+    interpreter.report.remarks.push(remark);
+    Ok(())
+}
+
 impl Layout {
-    fn record(&mut self, line: &str, interpreter: &mut Interpreter) -> Result<()> {
+    fn record(&mut self, line: &str, is_ended: bool, interpreter: &mut Interpreter) -> Result<()> {
+        if !is_ended {
+            check_open_line(line, interpreter)?;
+        }
         let columns = self.columns(line, interpreter)?;
         let (reference, info) = (columns[3], columns[7]);
         // VarScan2 writes `A/T`.
-        let alternates: Vec<_> = columns[4].split([',', '/']).collect();
+        let alternates: Texts<'_> = columns[4].split([',', '/']).collect();
         let callers = self.callers(&columns, alternates.len(), interpreter)?;
         let mut cells = vec![""; interpreter.binding.names().len()];
         for (index, &alternate) in alternates.iter().enumerate() {
@@ -186,7 +185,7 @@ impl Layout {
                     let key = self.annotation.as_ref().map_or("", |annotation| &annotation.key);
                     let entries = self.info.fill(info, allele, key, &mut cells, interpreter);
                     let site = Site { reference, alternates: &alternates, allele: index };
-                    if let Some(annotation) = &self.annotation
+                    if let Some(annotation) = &mut self.annotation
                         && !annotation.choose(entries, &site, &mut cells, interpreter)?
                     {
                         interpreter.doubt(UNANNOTATED, alternate);
@@ -212,16 +211,28 @@ impl Layout {
                 fields[Role::Vaf] =
                     allele.item(fields[Role::Vaf], Number::PerAlternate).unwrap_or(fields[Role::Vaf]);
                 let reads = evidence.reads(reference, &alternates, index, interpreter)?;
-                interpreter.emit(fields, &cells, reads)?;
+                interpreter.emit(&mut fields, &cells, reads)?;
             }
         }
         Ok(())
     }
 
-    fn columns<'a>(&self, line: &'a str, interpreter: &Interpreter) -> Result<Vec<&'a str>> {
+    fn columns<'a>(&self, line: &'a str, interpreter: &Interpreter) -> Result<Texts<'a>> {
         let expected = if self.width == 0 { COLUMNS.len() } else { COLUMNS.len() + 1 + self.width };
-        let mut columns = Vec::with_capacity(expected);
-        columns.extend(split(line, b'\t').map(unquoted));
+        let (mut columns, mut start) = (Texts::with_capacity(expected), 0);
+        scan::blocks(
+            line.as_bytes(),
+            [b'\t'],
+            #[inline(always)]
+            |offset, [mut tabs]| {
+                while tabs != 0 {
+                    let end = (offset + scan::pop(&mut tabs)) as usize;
+                    columns.push(unquoted(&line[start..end]));
+                    start = end + 1;
+                }
+            },
+        );
+        columns.push(unquoted(&line[start..]));
         while columns.len() > expected && columns.last().is_some_and(|last| matches!(*last, "" | ".")) {
             columns.pop();
         }

@@ -18,8 +18,8 @@ pub(super) struct Run {
     layout: Layout,
     interpreter: Interpreter,
     text: String,
-    /// Each record's line, and its end in `text`.
-    records: Vec<(usize, usize)>,
+    /// Each record's line, its end in `text`, and whether it had a line end.
+    records: Vec<(usize, usize, bool)>,
     outcome: Result<()>,
 }
 
@@ -31,9 +31,9 @@ impl Run {
 
     fn interpret(&mut self) -> Result<()> {
         let mut start = 0;
-        for &(line, end) in &self.records {
+        for &(line, end, is_ended) in &self.records {
             self.interpreter.line = line;
-            let outcome = self.layout.record(&self.text[start..end], &mut self.interpreter);
+            let outcome = self.layout.record(&self.text[start..end], is_ended, &mut self.interpreter);
             outcome.inspect_err(|_| self.interpreter.rows.retain(|row| row.line != line))?;
             start = end;
         }
@@ -85,13 +85,10 @@ impl Vcf {
         run.text.clear();
         run.records.clear();
         while run.records.len() < RUN_RECORDS && run.text.len() < RUN_BYTES {
-            if self.is_at_open_last_line()? {
-                return Ok(false);
-            }
-            let Some(line) = self.source.next_line()? else { return Ok(false) };
+            let Some((line, is_ended)) = self.source.next_line_and_end()? else { return Ok(false) };
             if !is_blank(line) {
                 run.text.push_str(line);
-                run.records.push((self.source.line(), run.text.len()));
+                run.records.push((self.source.line(), run.text.len(), is_ended));
             }
         }
         Ok(true)
