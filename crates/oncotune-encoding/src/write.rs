@@ -60,88 +60,110 @@ pub struct TsvWriter<W> {
     recent: Vec<(u64, Spelt)>,
 }
 
-/// A short cell, padded so that copying it takes no call and no branch.
-#[derive(Clone, Copy, Debug, Default)]
+const RECENT_BITS: u32 = 12;
+
+/// Cells that are spelt a column at a time, where branches are foreseeable, before they are joined in rows.
+const BLOCK_CELLS: usize = 1024;
+
+/// A cell and its tab, padded so that copying them takes no call and no branch.
+#[derive(Clone, Copy, Debug)]
 struct Spelt {
     bytes: [u8; 23],
+    /// 0 for a cell that does not fit.
     length: u8,
 }
 
 impl Spelt {
-    fn new(text: &[u8]) -> Option<Self> {
-        let mut spelt = Self { length: text.len() as u8, ..Self::default() };
-        spelt.bytes.get_mut(..text.len())?.copy_from_slice(text);
-        Some(spelt)
-    }
+    const EMPTY: Self = Self { bytes: [b'\t'; 23], length: 1 };
 
-    #[inline]
-    fn push_to(&self, text: &mut Vec<u8>) {
-        let end = text.len() + usize::from(self.length);
-        text.extend_from_slice(&self.bytes);
-        text.truncate(end);
+    fn new(cell: &[u8]) -> Self {
+        let mut spelt = Self { length: 0, ..Self::EMPTY };
+        if cell.len() < spelt.bytes.len() {
+            spelt.bytes[..cell.len()].copy_from_slice(cell);
+            spelt.length = cell.len() as u8 + 1;
+        }
+        spelt
     }
 }
-
-const RECENT_BITS: u32 = 12;
 
 impl<W: Write> TsvWriter<W> {
     /// Each table goes to `out` in one piece, so it needs no buffer.
     pub fn new(out: W) -> Self {
-        let recent = vec![(f64::NAN.to_bits(), Spelt::default()); 1 << RECENT_BITS];
+        let recent = vec![(f64::NAN.to_bits(), Spelt::EMPTY); 1 << RECENT_BITS];
         Self { out, has_header: false, text: Vec::new(), recent }
     }
 
     /// Writes the rows, after the header if they are the first. A missing cell is empty.
     pub fn write(&mut self, table: &Table) -> io::Result<()> {
-        let text = &mut self.text;
-        text.clear();
+        self.text.clear();
         if !std::mem::replace(&mut self.has_header, true) {
-            writeln!(
-                text,
-                "{}",
-                table.names().map(|name| escape(name, '\t')).collect::<Vec<_>>().join("\t")
-            )?;
+            let names: Vec<_> = table.names().map(|name| escape(name, '\t')).collect();
+            writeln!(self.text, "{}", names.join("\t"))?;
         }
-        let spell = |level: &String| Spelt::new(escape(level, '\t').as_bytes());
-        let columns: Vec<(_, Vec<_>)> = (table.columns().iter())
-            .map(|column| match column.values() {
-                values @ Values::Text { levels, .. } => (values, levels.iter().map(spell).collect()),
-                values => (values, Vec::new()),
-            })
-            .collect();
-        for row in 0..table.rows() {
-            for (values, spelt) in &columns {
-                match values {
-                    Values::Numbers(numbers) => push_recent(text, numbers[row], &mut self.recent)?,
-                    Values::Text { codes, levels } => match spelt.get(codes[row] as usize) {
-                        Some(Some(spelt)) => spelt.push_to(text),
-                        Some(None) => text.extend(escape(&levels[codes[row] as usize], '\t').as_bytes()),
-                        None => {}
-                    },
-                }
-                text.push(b'\t');
+        let (columns, width) = (table.columns(), table.columns().len().max(1));
+        let levels = columns.iter().map(|column| match column.values() {
+            Values::Text { levels, .. } => {
+                levels.iter().map(|text| Spelt::new(escape(text, '\t').as_bytes())).collect()
             }
-            text.truncate(text.len() - usize::from(!columns.is_empty()));
-            text.push(b'\n');
+            Values::Numbers(_) => Vec::new(),
+        });
+        let levels: Vec<Vec<_>> = levels.collect();
+        let block_rows = BLOCK_CELLS.div_ceil(width);
+        let mut block = vec![Spelt::EMPTY; block_rows * width];
+        for first in (0..table.rows()).step_by(block_rows) {
+            for (index, (column, levels)) in columns.iter().zip(&levels).enumerate() {
+                let cells = block.chunks_exact_mut(width).map(|row| &mut row[index]);
+                match column.values() {
+                    Values::Numbers(numbers) => {
+                        for (cell, &number) in cells.zip(&numbers[first..]) {
+                            *cell = self.spell(number)?;
+                        }
+                    }
+                    Values::Text { codes, .. } => cells.zip(&codes[first..]).for_each(|(cell, &code)| {
+                        *cell = *levels.get(code as usize).unwrap_or(&Spelt::EMPTY);
+                    }),
+                }
+            }
+            for (cells, row) in block.chunks_exact(width).zip(first..table.rows()) {
+                self.push_row(cells, |index| columns[index].get(row).unwrap_or_default());
+            }
         }
-        self.out.write_all(text)?;
+        self.out.write_all(&self.text)?;
         self.out.flush()
     }
-}
 
-#[inline]
-fn push_recent(text: &mut Vec<u8>, number: f64, recent: &mut [(u64, Spelt)]) -> io::Result<()> {
-    let bits = number.to_bits();
-    let known =
-        &mut recent[((bits ^ bits >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - RECENT_BITS)) as usize];
-    if known.0 == bits {
-        known.1.push_to(text);
-    } else if !number.is_nan() {
-        let start = text.len();
-        push_number(text, number)?;
-        *known = Spelt::new(&text[start..]).map_or(*known, |spelt| (bits, spelt));
+    #[inline]
+    fn spell(&mut self, number: f64) -> io::Result<Spelt> {
+        let bits = number.to_bits();
+        let hash = (bits ^ bits >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - RECENT_BITS);
+        let known = &mut self.recent[hash as usize];
+        if known.0 != bits {
+            let start = self.text.len();
+            if !number.is_nan() {
+                push_number(&mut self.text, number)?;
+            }
+            *known = (bits, Spelt::new(&self.text[start..]));
+            self.text.truncate(start);
+        }
+        Ok(known.1)
     }
-    Ok(())
+
+    fn push_row<'a>(&mut self, cells: &[Spelt], long: impl Fn(usize) -> Cow<'a, str>) {
+        let (mut end, room) = (self.text.len(), size_of_val(cells));
+        self.text.resize(end + room, 0);
+        for (index, cell) in cells.iter().enumerate() {
+            self.text[end..][..cell.bytes.len()].copy_from_slice(&cell.bytes);
+            end += usize::from(cell.length);
+            if cell.length == 0 {
+                self.text.truncate(end);
+                self.text.extend(escape(&long(index), '\t').as_bytes());
+                end = self.text.len() + 1;
+                self.text.resize(end + (cells.len() - index) * size_of::<Spelt>(), b'\t');
+            }
+        }
+        self.text.truncate(end - 1);
+        self.text.push(b'\n');
+    }
 }
 
 /// Writes what `Display` would, several times faster for the short decimals that most cells are.

@@ -66,17 +66,17 @@ fn guess(file: &str, rows: &[Record]) -> Result<Range<usize>> {
     let Some(first_plain) = rows.iter().position(|row| !row.is_comment()) else {
         return Ok(rows.len() - 1..rows.len());
     };
-    // `#CHROM` and `# locus` are headers; cBioPortal's comments have a plain header under them.
-    if let Some(at) = first_plain.checked_sub(1)
-        && rows[at].len() == rows[first_plain].len()
-        && rows[at].filled().count() > 1
-        && is_wide(&rows[at])
-        && !rows[at].iter().any(is_value)
-        && !is_names(&rows[first_plain], &rows[first_plain + 1..])
-    {
-        return Ok(at..at + 1);
-    }
     let mut at = rows.iter().position(|row| !row.is_comment() && is_wide(row)).unwrap_or(first_plain);
+    // `#CHROM` and `# locus` are headers; cBioPortal's comments have a plain header under them.
+    if let Some(marked) = rows[..at].iter().rposition(Record::is_comment)
+        && rows[marked].len() == rows[at].len()
+        && rows[marked].filled().count() > 1
+        && is_wide(&rows[marked])
+        && !rows[marked].iter().any(is_value)
+        && !is_names(&rows[at], &rows[at + 1..])
+    {
+        return Ok(marked..marked + 1);
+    }
     // Export details such as `Exported:,2024-01-31` can be half as wide as a narrow table.
     let is_narrow = |row: &Record| row.filled().count() <= 2 && row.filled().count() < used;
     if let Some(skip) = rows[at..].iter().take(20).position(|row| !is_narrow(row))

@@ -23,6 +23,8 @@ mod footer;
 mod gzip;
 mod header;
 pub(crate) mod notation;
+#[cfg(feature = "workbooks")]
+mod open_document;
 mod options;
 mod record;
 mod records;

@@ -1,5 +1,7 @@
 //! Numbers as locales write them: `1,5`, `1.234,5`, `1 234`, `−2` and `20%`.
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::{ReadOptions, Record, cell};
 
 /// What stands between a number's whole part and its fraction.
@@ -14,6 +16,9 @@ pub enum DecimalMark {
 impl DecimalMark {
     /// The number, if the text is one under this mark.
     pub(crate) fn read(self, text: &str) -> Option<f64> {
+        if text.starts_with(|c| ('０'..='９').contains(&c)) {
+            return self.read(&text.nfkc().collect::<String>());
+        }
         let (mark, other) = if self == Self::Point { ('.', ',') } else { (',', '.') };
         let (sign, digits) = text.strip_prefix(['-', '−', '–']).map_or(("", text), |rest| ("-", rest));
         if !digits.starts_with(|c: char| c.is_ascii_digit() || c == mark || c == '+') {

@@ -15,23 +15,31 @@ fn blocks_with<S: Simd, const N: usize>(
     wanted: [u8; N],
     mut visit: impl FnMut(u32, [u64; N]),
 ) {
-    let mut short = [0; 64];
-    for offset in (0..text.len()).step_by(64) {
-        // The last block overlaps the one before, and drops what they share.
-        let shared = (offset + 64).saturating_sub(text.len());
-        let block = match text[offset..].first_chunk().or(text.last_chunk()) {
-            Some(block) => block,
-            None => {
-                short[shared..].copy_from_slice(text);
-                &short
-            }
-        };
-        let (bytes, mut masks) = (u8x64::from_slice(simd, block), [0; N]);
-        for (mask, &byte) in masks.iter_mut().zip(&wanted) {
-            *mask = bytes.simd_eq(byte).to_bitmask() >> shared;
-        }
-        visit(offset as u32, masks);
+    let (blocks, tail) = text.as_chunks::<64>();
+    for (block, offset) in blocks.iter().zip((0..).step_by(64)) {
+        visit(offset, masks(simd, block, wanted, 0));
     }
+    // The last block overlaps the one before, and drops what they share.
+    let (offset, shared) = ((text.len() - tail.len()) as u32, 64 - tail.len());
+    let mut short = [0; 64];
+    let last = match text.last_chunk() {
+        _ if tail.is_empty() => return,
+        Some(last) => last,
+        None => {
+            short[shared..].copy_from_slice(text);
+            &short
+        }
+    };
+    visit(offset, masks(simd, last, wanted, shared));
+}
+
+#[inline(always)]
+fn masks<S: Simd, const N: usize>(simd: S, block: &[u8; 64], wanted: [u8; N], skipped: usize) -> [u64; N] {
+    let (bytes, mut masks) = (u8x64::from_slice(simd, block), [0; N]);
+    for (mask, &byte) in masks.iter_mut().zip(&wanted) {
+        *mask = bytes.simd_eq(byte).to_bitmask() >> skipped;
+    }
+    masks
 }
 
 /// Takes the lowest bit out of the mask, and gives its index.

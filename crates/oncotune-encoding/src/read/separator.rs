@@ -29,11 +29,16 @@ pub(super) fn find(source: &mut Source, given: Option<char>) -> Result<u8> {
     if lines.is_empty() {
         lines.extend(text.rsplit(['\n', '\r']).find(|line| !line.is_empty()));
     }
-    let scores = SEPARATORS.map(|separator| (score(&lines, separator), separator));
-    Ok(match scores.into_iter().max_by_key(|&(score, _)| score) {
-        Some(((run, _), separator)) if run > 1 || run == lines.len() => separator,
+    // Under a header such as `#chr,pos`, lists in the cells may split the rows as well as the separator does.
+    let marked = text.split(['\n', '\r']).take_while(|line| line.is_empty() || line.starts_with('#'));
+    let top: Vec<_> =
+        marked.filter(|line| !line.is_empty()).last().into_iter().chain(lines.first().copied()).collect();
+    let scores =
+        SEPARATORS.map(|separator| (score(&lines, separator), score(&top, separator).1 == 2, separator));
+    Ok(match scores.into_iter().max_by_key(|&(score, fits_header, _)| (score, fits_header)) {
+        Some(((run, _), _, separator)) if run > 1 || run == lines.len() => separator,
         _ if lines.len() > 1 && score(&lines, b' ').1 == lines.len() => b' ',
-        Some(((1, _), separator)) => separator,
+        Some(((1, _), _, separator)) => separator,
         _ => b',',
     })
 }

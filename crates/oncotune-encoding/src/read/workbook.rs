@@ -8,15 +8,22 @@ use std::{
 
 use calamine::{Data, Dimensions, Reader, SheetType, Sheets, Xlsx};
 
-use super::{DecimalMark, ReadOptions, Record, Records, Source, cell, records::SAMPLE_ROWS};
+use super::{DecimalMark, ReadOptions, Record, Records, Source, cell, open_document, records::SAMPLE_ROWS};
 use crate::{Error, Result, error::list, limits};
 
 type Bytes<'a> = Cursor<&'a [u8]>;
 /// Texts by row and column, counting from 0.
-type Cells = BTreeMap<(u32, u32), String>;
+pub(super) type Cells = BTreeMap<(u32, u32), String>;
+/// A sheet's cells, and its merged ranges.
+pub(super) type Sheet = (Cells, Vec<Dimensions>);
+
+enum Book<'a> {
+    Excel(Box<Sheets<Bytes<'a>>>),
+    OpenDocument(String),
+}
 
 /// The cells of a sheet, counting the empty ones left of each row's last.
-const MOST_CELLS: usize = limits::WORKBOOK_BYTES as usize / 16;
+pub(super) const MOST_CELLS: usize = limits::WORKBOOK_BYTES as usize / 16;
 
 pub(super) fn open(source: Source, options: &ReadOptions) -> Result<Records> {
     let file = source.name().to_owned();
@@ -37,7 +44,7 @@ fn too_large(file: &str) -> Error {
     )
 }
 
-fn damaged(file: &str, cause: impl std::fmt::Display) -> Error {
+pub(super) fn damaged(file: &str, cause: impl std::fmt::Display) -> Error {
     Error::file(file, format!("this is no workbook, or is damaged or protected by a password ({cause})"))
 }
 
@@ -58,9 +65,15 @@ fn unpacked_size(bytes: &[u8]) -> u64 {
 }
 
 fn choose_sheet(file: &str, bytes: &[u8], options: &ReadOptions) -> Result<Records> {
-    let mut book = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(|e| damaged(file, e))?;
-    let sheets = book.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
-    let names: Vec<String> = sheets.map(|sheet| sheet.name.clone()).collect();
+    let (names, mut book) = match open_document::content(bytes) {
+        Some(xml) => (open_document::sheet_names(file, &xml)?, Book::OpenDocument(xml)),
+        None => {
+            let book =
+                calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(|e| damaged(file, e))?;
+            let sheets = book.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
+            (sheets.map(|sheet| sheet.name.clone()).collect(), Book::Excel(book.into()))
+        }
+    };
     let name = match (&options.sheet, &names[..]) {
         (Some(wanted), _) => {
             let near =
@@ -83,7 +96,7 @@ fn choose_sheet(file: &str, bytes: &[u8], options: &ReadOptions) -> Result<Recor
 }
 
 /// The one sheet that could be the data: it has rows of several cells and, if any sheet does, numbers.
-fn only_table<'a>(file: &str, book: &mut Sheets<Bytes>, names: &'a [String]) -> Result<&'a String> {
+fn only_table<'a>(file: &str, book: &mut Book, names: &'a [String]) -> Result<&'a String> {
     let mut tables = Vec::new();
     for name in names {
         // A sheet that cannot be read may still be the one that is meant.
@@ -117,8 +130,40 @@ fn only_table<'a>(file: &str, book: &mut Sheets<Bytes>, names: &'a [String]) -> 
 }
 
 /// The cells of a sheet's first `rows` rows that have any. Hidden rows and columns are read like the rest.
-fn read_cells(label: &str, book: &mut Sheets<Bytes>, sheet: &str, rows: u32) -> Result<Cells> {
+fn read_cells(label: &str, book: &mut Book, sheet: &str, rows: u32) -> Result<Cells> {
     let (mut cells, merged) = match book {
+        Book::Excel(book) => read_excel(label, book, sheet, rows)?,
+        Book::OpenDocument(xml) => open_document::read_sheet(label, xml, sheet, rows)?,
+    };
+    // A cell merged down a column holds its value for each of those rows.
+    let last_row = cells.last_key_value().map_or(0, |(&(row, _), _)| row);
+    let mut budget = MOST_CELLS;
+    for Dimensions { start, end } in merged.into_iter().filter(|range| range.start.1 == range.end.1) {
+        let Some(text) = cells.get(&start).cloned() else { continue };
+        let rows = start.0..=end.0.min(last_row);
+        charge(label, &mut budget, rows.size_hint().0, &text)?;
+        cells.extend(rows.map(|row| ((row, start.1), text.clone())));
+    }
+    Ok(cells)
+}
+
+/// Takes the memory for so many copies of a cell out of a budget of [`MOST_CELLS`], before they are made.
+pub(super) fn charge(label: &str, budget: &mut usize, copies: usize, text: &str) -> Result<()> {
+    *budget =
+        budget.checked_sub(copies.saturating_mul(4 + text.len() / 16)).ok_or_else(|| too_large(label))?;
+    Ok(())
+}
+
+pub(super) fn unsaved_formula(label: &str, (row, column): (u32, u32)) -> Error {
+    let problem = format!(
+        "the formula in column {} has no saved result; open the workbook in a spreadsheet and save it",
+        u64::from(column) + 1
+    );
+    Error::line(label, row as usize + 1, problem)
+}
+
+fn read_excel(label: &str, book: &mut Sheets<Bytes>, sheet: &str, rows: u32) -> Result<Sheet> {
+    Ok(match book {
         Sheets::Xlsx(book) => {
             let merged = (rows == u32::MAX).then(|| book.merge_cells_by_sheet_name(sheet).ok()).flatten();
             (stream_cells(label, book, sheet, rows)?, merged.unwrap_or_default())
@@ -134,19 +179,7 @@ fn read_cells(label: &str, book: &mut Sheets<Bytes>, sheet: &str, rows: u32) -> 
                 if let Sheets::Xls(book) = book { book.merge_cells_by_sheet_name(sheet).ok() } else { None };
             (cells.collect(), merged.unwrap_or_default())
         }
-    };
-    // A cell merged down a column holds its value for each of those rows.
-    let last_row = cells.last_key_value().map_or(0, |(&(row, _), _)| row);
-    let mut budget = MOST_CELLS;
-    for Dimensions { start, end } in merged.into_iter().filter(|range| range.start.1 == range.end.1) {
-        let Some(text) = cells.get(&start).cloned() else { continue };
-        let rows = start.0..=end.0.min(last_row);
-        budget = budget
-            .checked_sub(rows.size_hint().0.saturating_mul(4 + text.len() / 16))
-            .ok_or_else(|| too_large(label))?;
-        cells.extend(rows.map(|row| ((row, start.1), text.clone())));
-    }
-    Ok(cells)
+    })
 }
 
 /// Goes cell by cell, since one stray cell in a far corner makes a sheet's whole range vast.
@@ -159,11 +192,7 @@ fn stream_cells(label: &str, book: &mut Xlsx<Bytes>, sheet: &str, rows: u32) -> 
         }
         let value = Data::from(cell.value);
         if value == Data::Empty && cell.formula.is_some() {
-            let problem = format!(
-                "the formula in column {} has no saved result; open the workbook in a spreadsheet and save it",
-                u64::from(cell.pos.1) + 1
-            );
-            return Err(Error::line(label, cell.pos.0 as usize + 1, problem));
+            return Err(unsaved_formula(label, cell.pos));
         }
         let text = spell(value);
         bytes += text.len() as u64;
@@ -196,7 +225,7 @@ fn to_rows(label: &str, cells: Cells) -> Result<Vec<Record>> {
     Ok(rows)
 }
 
-fn spell(value: Data) -> String {
+pub(super) fn spell(value: Data) -> String {
     match value {
         Data::Empty | Data::Error(_) => String::new(),
         Data::String(text) | Data::DurationIso(text) => text,

@@ -1,5 +1,7 @@
 use std::fmt;
 
+use crate::read::notation::any_number;
+
 /// A human chromosome, whatever its spelling, or another contig.
 ///
 /// ```
@@ -39,7 +41,10 @@ impl Chromosome {
             _ => match bare.strip_prefix("NC_0000") {
                 Some(accession) => accession.split('.').next().and_then(|number| number.parse().ok()),
                 // pandas writes `7.0` in a column with gaps.
-                None => bare.strip_suffix(".0").unwrap_or(bare).parse().ok(),
+                None => bare
+                    .parse()
+                    .ok()
+                    .or_else(|| any_number(bare).filter(|x| x.fract() == 0.0).map(|x| x as u8)),
             },
         };
         Self(
@@ -77,7 +82,7 @@ mod tests {
     #[test]
     fn spellings_of_one_chromosome_are_equal() {
         for (names, number) in [
-            ("7 chr7 Chr7 CHR7 07 7.0 NC_000007.13", 7),
+            ("7 chr7 Chr7 CHR7 07 7.0 7,00 7E+00 ７ NC_000007.13", 7),
             ("X chrX x 23 chr23 NC_000023.11", 23),
             ("M MT chrM chrMT NC_012920.1", 25),
         ] {

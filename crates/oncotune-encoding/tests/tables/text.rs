@@ -205,3 +205,17 @@ fn a_compressed_file_is_read_to_its_end_or_not_at_all() {
         (2..file.len()).for_each(|cut| assert_fails(read(&file[..cut]), &["t.csv is truncated"]));
     }
 }
+
+#[test]
+fn a_marked_header_is_found_under_a_title_and_above_lists() {
+    for text in ["Calls of May\n\n#chr,pos,calls\n1,5,D;T\n2,7,T;T\n", "#chr,pos,calls\n1,5,D;T\n2,7,T;T\n"] {
+        let table = read(text).unwrap();
+        assert_eq!([cells(&table, "chr"), cells(&table, "calls")], ["1|2", "D;T|T;T"]);
+    }
+}
+
+#[test]
+fn full_width_digits_are_numbers() {
+    let table = read("id,size\nP1,１２．５\nP2,3\n").unwrap();
+    assert_eq!(table.column("size").unwrap().to_numbers().unwrap()[..], [12.5, 3.0]);
+}

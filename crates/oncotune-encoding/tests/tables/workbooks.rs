@@ -99,3 +99,46 @@ fn unusable_workbooks_name_the_cause() {
     vast[entry + 24..entry + 28].copy_from_slice(&(3_u32 << 30).to_le_bytes());
     assert_fails(read(vast), &["limit of 1024 MiB"]);
 }
+
+/// An OpenDocument spreadsheet of a header and these rows, in which `t:` and `o:` abbreviate the prefixes.
+fn open_document(rows: &str) -> Vec<u8> {
+    let header = ["id", "size", "seen"].map(|name| format!("<cell><text:p>{name}</text:p></cell>")).concat();
+    let xml = format!("<t:table t:name='Empty'/><t:table t:name='Data'><row>{header}</row>{rows}</t:table>");
+    let names = [("<t:", "<table:"), ("/t:", "/table:"), (" t:", " table:"), (" o:", " office:")];
+    let tags = [("<row", "<table:table-row"), ("/row", "/table:table-row")];
+    let cells = [("<cell", "<table:table-cell"), ("/cell", "/table:table-cell")];
+    let xml =
+        [&names[..], &tags, &cells].concat().iter().fold(xml, |xml, (short, long)| xml.replace(short, long));
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    zip.start_file("content.xml", SimpleFileOptions::default()).unwrap();
+    zip.write_all(xml.as_bytes()).unwrap();
+    zip.finish().unwrap().into_inner()
+}
+
+#[test]
+fn an_open_document_has_merges_repeats_and_comments() {
+    let table = read(open_document(
+        "<row><cell t:number-rows-spanned='2'><office:annotation><text:p>check</text:p></office:annotation>\
+         <text:p>A&amp;<text:s/><text:span>B</text:span></text:p></cell>\
+         <cell o:value-type='float' o:value='1.234'><text:p>1,2</text:p></cell>\
+         <cell o:value-type='date' o:date-value='2024-09-02'/></row>\
+         <row><t:covered-table-cell/><cell o:value-type='percentage' o:value='0.2'/></row>\
+         <row t:number-rows-repeated='2'><cell t:number-columns-repeated='2' o:value-type='float' o:value='7'/></row>\
+         <row t:number-rows-repeated='1048570'><cell t:number-columns-repeated='16384'/></row>",
+    ));
+    let table = table.unwrap();
+    assert_eq!(cells(&table, "id"), "A& B|A& B|7|7");
+    assert_eq!(cells(&table, "size"), "1.234|0.2|7|7");
+    assert_eq!(cells(&table, "seen"), "2024-09-02|_|_|_");
+}
+
+#[test]
+fn an_unusable_open_document_names_the_cause() {
+    let vast = "<row t:number-rows-repeated='90000'><cell t:number-columns-repeated='999' o:string-value='x'/></row>";
+    assert_fails(read(open_document(vast)), &["limit of 1024 MiB"]);
+    assert_fails(
+        read(open_document("<row><cell/><cell t:formula='of:=1'/></row>")),
+        &["line 2", "no saved result"],
+    );
+    assert_fails(read(open_document("<row><cell></row>")), &["damaged"]);
+}

@@ -20,6 +20,8 @@ pub(crate) struct Binding {
     /// Each name as letters and digits, with and without what it has in brackets.
     keys: Vec<[String; 2]>,
     slots: [Vec<usize>; ROLES],
+    /// The roles that have slots.
+    bound: Vec<Role>,
     /// The slots that go into the table as they are, and their names there.
     kept: Vec<(usize, String)>,
 }
@@ -28,7 +30,8 @@ impl Binding {
     /// Binds what the user has mapped.
     pub(super) fn new(names: Vec<String>, reader: &VariantReader) -> Result<Self> {
         let keys = names.iter().map(|name| keys(name)).collect();
-        let mut binding = Self { names, keys, slots: [const { Vec::new() }; ROLES], kept: Vec::new() };
+        let mut binding =
+            Self { names, keys, slots: [const { Vec::new() }; ROLES], bound: Vec::new(), kept: Vec::new() };
         for (name, column) in &reader.maps {
             let roles = || role::PUBLIC.iter().chain(role::FEATURES);
             let spellings = roles().map(|role| role.1).chain(PAPER_FEATURES);
@@ -47,11 +50,16 @@ impl Binding {
                         problem: format!("gives `{name}` two columns"),
                     });
                 }
-                Some(role) => binding.slots[role as usize] = vec![slot],
+                Some(role) => binding.set(role, vec![slot]),
                 None => binding.kept.push((slot, name.into())),
             }
         }
         Ok(binding)
+    }
+
+    fn set(&mut self, role: Role, slots: Vec<usize>) {
+        self.bound.push(role);
+        self.slots[role as usize] = slots;
     }
 
     /// In a VCF, a bare key may stand for `FORMAT/key` or `INFO/key`.
@@ -80,7 +88,7 @@ impl Binding {
     pub(super) fn bind_canonical(&mut self) {
         for &(role, name) in role::PUBLIC {
             if let Some(slot) = self.slot(name).filter(|&slot| !self.has(role) && !self.is_bound(slot)) {
-                self.slots[role as usize].push(slot);
+                self.set(role, vec![slot]);
             }
         }
     }
@@ -101,7 +109,9 @@ impl Binding {
             };
             let mut choices =
                 patterns.split(' ').map(|group| group.split('+').filter_map(find).collect::<Vec<_>>());
-            self.slots[role as usize] = choices.find(|slots| !slots.is_empty()).unwrap_or_default();
+            if let Some(slots) = choices.find(|slots| !slots.is_empty()) {
+                self.set(role, slots);
+            }
         }
     }
 
@@ -194,18 +204,19 @@ impl Binding {
     #[inline(always)]
     pub(super) fn get<'a>(&self, role: Role, cells: &[&'a str]) -> &'a str {
         let is_allele = matches!(role, Role::Ref | Role::Alt | Role::OtherAlt | Role::Allele);
-        let has_value =
-            |text: &&str| !text.is_empty() && (is_allele || *text != "-") && !cell::is_missing(text);
-        match self.slots(role) {
-            [] => "",
-            &[slot] => Some(cells[slot]).filter(has_value).unwrap_or_default(),
-            slots => slots.iter().map(|&slot| cells[slot]).find(has_value).unwrap_or_default(),
+        for &slot in self.slots(role) {
+            let text = cells[slot];
+            if !text.is_empty() && (is_allele || text != "-") && !cell::is_missing(text) {
+                return text;
+            }
         }
+        ""
     }
 
+    #[inline]
     pub(super) fn fields<'a>(&self, cells: &[&'a str]) -> Fields<'a> {
         let mut fields = Fields([""; ROLES]);
-        for role in role::ALL.into_iter().filter(|&role| self.has(role)) {
+        for &role in &self.bound {
             fields[role] = self.get(role, cells);
         }
         fields

@@ -2,17 +2,9 @@
 
 use std::ops::{Index, IndexMut};
 
-macro_rules! roles {
-    ($($(#[$doc:meta])* $role:ident,)*) => {
-        /// The meaning of a column, an INFO key or a part of an annotation.
-        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-        pub(super) enum Role { $($(#[$doc])* $role,)* }
-
-        pub(super) const ALL: [Role; ROLES] = [$($role,)*];
-    };
-}
-
-roles! {
+/// The meaning of a column, an INFO key or a part of an annotation.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
     Chrom,
     Pos,
     Ref,

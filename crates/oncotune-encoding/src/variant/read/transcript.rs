@@ -1,6 +1,9 @@
 //! The one rule for choosing among a variant's transcripts, and the lists that tables keep them in.
 
-use super::role::{Fields, Role};
+use super::{
+    role::{Fields, Role},
+    value,
+};
 use crate::variant::{Consequence, ProteinChange, call::without_suffix};
 
 pub(super) type Rank = (bool, bool, bool, bool, Consequence);
@@ -138,7 +141,7 @@ pub(super) fn choose_from_aa_change(fields: &mut Fields<'_>) {
 pub(super) fn spell_change(fields: &Fields<'_>, consequence: Option<Consequence>) -> Option<String> {
     let residues = fields[Role::Residues];
     let (old, new) = residues.split_once('/').unwrap_or((residues, fields[Role::NewResidue]));
-    let start: u32 = fields[Role::ResidueNumber].split(['-', '/', '.']).next()?.parse().ok()?;
+    let start: u32 = value::position(fields[Role::ResidueNumber].split(['-', '/']).next()?, None).ok()??;
     let first = old.get(..1)?.trim_matches('-');
     Some(match (old, new) {
         _ if consequence == Some(Consequence::Frameshift) => format!("p.{first}{start}fs"),

@@ -161,3 +161,9 @@ fn a_stated_decimal_mark_settles_a_depth() {
         assert_eq!(cells(&read(&reader, text).unwrap(), "depth"), depths);
     }
 }
+
+#[test]
+fn a_residues_number_may_have_thousands() {
+    let text = "Gene Amino_acids Protein_position\nABCA4 R/W 1.640\nABCA4 R/W 1,640\nABCA4 R/W 1640.0";
+    assert_eq!(rows(text, "protein_change"), ["p.R1640W"; 3]);
+}

@@ -167,7 +167,7 @@ impl Annotation {
     }
 
     /// Fills the cells of these `fields` of the entry, or more.
-    #[inline]
+    #[inline(always)]
     fn fill<'a>(&self, text: &'a str, entry: &Range<usize>, fields: &[usize], cells: &mut [&'a str]) {
         let cells = &mut cells[self.slots.clone()];
         if !matches!(self.style, Style::Vep | Style::SnpEff) {
