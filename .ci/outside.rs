@@ -3,7 +3,7 @@
 use oncotune::encoding::write::TsvWriter;
 use oncotune::prelude::*;
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn main() -> oncotune::Result<()> {
     let calls = oncotune::datasets::myeloid::simulated(1).select(&(0..1000).collect::<Vec<_>>());
     let decisions = Column::text("decision", calls.labels().iter().map(|&label| calls.class_name(label)));
     TsvWriter::new(std::fs::File::create("calls.tsv")?)

@@ -7,6 +7,7 @@ mod print;
 
 use std::collections::HashSet;
 use std::fmt::Debug;
+use std::num::NonZeroUsize;
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -44,6 +45,9 @@ struct Args {
 }
 
 const SEARCHED: &str = "searched_tree";
+/// The trees that a search tries. Proposing one costs `bayes` far more than scoring it does.
+const TREES: usize = 10_000;
+const BAYES_TREES: usize = 300;
 
 fn main() -> ExitCode {
     console::exit(run(&Args::parse()))
@@ -65,16 +69,13 @@ fn run(args @ Args { study, variants, .. }: &Args) -> Result {
             .grouped_by_gene()?)
     };
     let (cohort, source) = match study.one_file()? {
-        Some(file) => (read(file)?, file.display().to_string()),
+        Some(file) => (read(file)?, results::source(file)),
         None => (clinvar::cohort(), "the authors' own variants (github.com/Danhfg/api_predictions)".into()),
     };
     let cases = cohort.groups().map_or(cohort.rows(), |groups| HashSet::<_>::from_iter(groups).len());
     let mut experiment = study.experiment(cohort.clone(), Folds::k_fold(cases.min(10)), read)?;
-    say(format_args!(
-        "Data: {source}; {} variants, {} of them pathogenic.",
-        cohort.rows(),
-        cohort.positives()
-    ))?;
+    let (rows, positives) = (cohort.rows(), cohort.positives());
+    say(format_args!("Data: {source}; {rows} variants, {positives} of them pathogenic."))?;
     say(format_args!("Test rows: {}.", experiment.design()))?;
 
     // The variables. Rules see the paper's bits, and learned models the raw scores where there are any.
@@ -106,14 +107,10 @@ fn run(args @ Args { study, variants, .. }: &Args) -> Result {
             .class_names("neutral", "pathogenic")
             .seed(study.seed);
         if name != SEARCHED {
-            search =
-                search.optimizer(Plan::named(name)?).evaluations(if name == "bayes" { 300 } else { 10_000 });
+            search = search.optimizer(Plan::named(name)?);
         }
-        add.rival(
-            name,
-            &trees,
-            study.evaluations.iter().fold(search, |search, n| search.evaluations(n.get())),
-        );
+        let budget = if name == "bayes" { BAYES_TREES } else { TREES };
+        add.rival(name, &trees, search.budget(study.evaluations.map_or(budget, NonZeroUsize::get)));
     }
 
     // Table 1's rivals, untuned.
@@ -123,7 +120,7 @@ fn run(args @ Args { study, variants, .. }: &Args) -> Result {
             add.rival(&name.to_lowercase(), &alone, RuleTree::single_predictor(&[name], name)?);
         }
     }
-    let rarer = cohort.positives().min(cohort.rows() - cohort.positives()) as f64 / cohort.rows() as f64;
+    let rarer = positives.min(rows - positives) as f64 / rows as f64;
     add.rival("booster", &trees, Booster::params().rounds(200).max_depth(4).learning_rate(0.1));
     add.rival("random_forest", &trees, Forest::params().seed(study.seed));
     add.rival("bagging", &trees, Forest::bagging().seed(study.seed));
@@ -143,6 +140,7 @@ fn run(args @ Args { study, variants, .. }: &Args) -> Result {
     add.rival("bernoulli_bayes", &scaled, BernoulliBayes::params());
     add.rival("gaussian_bayes", &scaled, Discriminant::naive_bayes());
 
+    // Tables 1 and 2, and the phi matrix.
     let table_1 = print::table_1(&experiment, study.seed)?;
     let levels_of = |order: &[&str]| -> Result<Vec<Confusion>> {
         Ok(rule.fit(&cohort, &published.clone().in_order(order)?)?.levels(experiment.tested())?)
@@ -151,22 +149,15 @@ fn run(args @ Args { study, variants, .. }: &Args) -> Result {
         print::table_2(&TABLE_2.iter().map(|row| levels_of(&row.tests)).collect::<Result<Vec<_>>>()?)?;
     let (names, phi) = (TABLE_2[0].tests, print::phi(&variables)?);
 
+    // Each rule in words, and how far it falls behind boosting.
     let mut rules = vec!["published_tree", "greedy_tree"];
     rules.extend(searches.iter().map(String::as_str));
-    for entry in rules.iter().filter_map(|name| experiment.entry(name).ok()) {
-        if let Some(tree) = experiment.refit(entry)?.model().downcast_ref::<RuleTree>() {
-            say(format_args!(
-                "\n`{}`, fitted to all {} variants\n{}",
-                entry.name(),
-                cohort.rows(),
-                tree.to_string().trim_end()
-            ))?;
-        }
-    }
+    print::rules(&experiment, &rules)?;
     rules.extend(["booster", "majority"]);
     let compared = with_majority(&experiment).filter(|(name, _)| rules.contains(name));
     estimates("What a short rule costs", &[Metric::Accuracy, Metric::Mcc, Metric::Auc], compared)?;
 
+    // The files of `--out`.
     let summary = experiment.summary().with("variables", variables.notes()).with("monte_carlo", table_1);
     let summary =
         summary.with("topologies", table_2).with("phi", json!({ "variables": names, "matrix": phi }));

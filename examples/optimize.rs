@@ -4,10 +4,16 @@
 //! cargo run --release --example optimize
 //! ```
 
-use oncotune::optimizers::{Candidate, Comparison, DifferentialEvolution, Direction, Plan, Search, Space};
-use oncotune_examples::console::{Result, say};
+use std::process::ExitCode;
 
-fn main() -> Result {
+use oncotune::optimizers::{Candidate, Comparison, DifferentialEvolution, Direction, Plan, Search, Space};
+use oncotune_examples::console::{self, Result, say};
+
+fn main() -> ExitCode {
+    console::exit(run())
+}
+
+fn run() -> Result {
     // Rosenbrock's valley, whose minimum is 0 at (1, 1).
     let loss = |c: &Candidate| (1.0 - c["x"]).powi(2) + 100.0 * (c["y"] - c["x"].powi(2)).powi(2);
     let space = Space::new().real("x", -2.0, 2.0).real("y", -1.0, 3.0);

@@ -1,4 +1,4 @@
-//! The paper's tables, with our figures beside its own. Each also returns its figures for `summary.json`.
+//! The paper's tables, with our figures beside its own. What they return is for `summary.json`.
 
 use oncotune::datasets::clinvar::{PHI_EXAC_COMMON, TABLE_1, TABLE_2};
 use oncotune::encoding::predictors::Variables;
@@ -6,7 +6,7 @@ use oncotune::metrics::Confusion;
 use oncotune::metrics::association::correlation_matrix;
 use oncotune::prelude::*;
 use oncotune::tuning::HeldOut;
-use oncotune_examples::console::{Result, number, table, text};
+use oncotune_examples::console::{Result, number, say, table, text};
 use oncotune_examples::results::with_majority;
 use serde_json::{Value, json};
 
@@ -97,4 +97,15 @@ pub(crate) fn phi(variables: &Variables) -> Result<Vec<Vec<Option<f64>>>> {
     let title = format!("Phi coefficients; the paper has {PHI_EXAC_COMMON} for ExAC and COMMON");
     table(title, &[&["Variable"][..], &names].concat(), rows)?;
     Ok(phi)
+}
+
+/// The rule trees of these names, each refitted to all the variants.
+pub(crate) fn rules(experiment: &Experiment, names: &[&str]) -> Result {
+    for entry in names.iter().filter_map(|name| experiment.entry(name).ok()) {
+        if let Some(tree) = experiment.refit(entry)?.model().downcast_ref::<RuleTree>() {
+            let (name, rows) = (entry.name(), experiment.cohort().rows());
+            say(format_args!("\n`{name}`, fitted to all {rows} variants\n{}", tree.to_string().trim_end()))?;
+        }
+    }
+    Ok(())
 }

@@ -1,10 +1,27 @@
 //! Tables and sentences about an experiment that all three papers' examples print.
 
-use oncotune::metrics::compare;
+use std::path::Path;
+
+use oncotune::optimizers::History;
 use oncotune::prelude::*;
 use oncotune::tuning::{Entry, HeldOut};
 
 use crate::console::{Result, note, say, table};
+
+/// What tables and the report call a data file: its name, without the folders.
+pub fn source(file: &Path) -> String {
+    file.file_name().unwrap_or_default().display().to_string()
+}
+
+/// The entries that were tuned, each with its search.
+pub fn searches(experiment: &Experiment) -> impl Iterator<Item = (&Entry, &History)> {
+    experiment.entries().iter().filter_map(|entry| Some((entry, entry.history()?)))
+}
+
+/// The heading of a column of validation scores, such as `CV log loss`.
+pub fn fitness(experiment: &Experiment) -> Result<String> {
+    Ok(format!("CV {}", experiment.best()?.pipeline().provenance().metric.label()))
+}
 
 /// Every entry's held-out predictions under its name, and then the majority baseline's.
 pub fn with_majority(experiment: &Experiment) -> impl Iterator<Item = (&str, &HeldOut)> {
@@ -45,12 +62,10 @@ pub fn verdict(experiment: &Experiment, chosen: &Entry) -> Result {
             "Its calibration slope is {slope} and intercept {intercept}; the ideal is 1 and 0."
         ))?;
     }
-    let others: Vec<&Entry> = experiment.entries().iter().filter(|entry| entry.name() != name).collect();
     let (mut noise, mut real) = (Vec::new(), Vec::new());
-    for other in &others {
-        match compare::delong(&other.held_out().predictions(), &predictions)? {
-            // Bonferroni's bound, since each comparison is another chance of a fluke.
-            Some(test) if test.significance.p_value * (others.len() as f64) < 0.05 => {
+    for (other, test) in experiment.compare(chosen)? {
+        match test {
+            Some(test) if test.significance.is_significant() => {
                 real.push(format!("{} ({:+.3})", other.name(), test.difference.value));
             }
             _ => noise.push(other.name().to_owned()),

@@ -8,7 +8,7 @@ use clap::{Args, ValueEnum};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use oncotune::optimizers::Paper;
 use oncotune::prelude::*;
-use oncotune::tuning::{Entry, Learner, Summary};
+use oncotune::tuning::{Entry, Summary};
 
 use crate::console::{Result, note};
 

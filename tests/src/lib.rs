@@ -11,17 +11,23 @@ pub fn real_data(file: &str) -> PathBuf {
     PathBuf::from(folder).join(file)
 }
 
-/// The manual's code samples compile.
-#[cfg(doctest)]
-mod manual {
-    #[doc = include_str!("../../README.md")]
-    struct Readme;
-    #[doc = include_str!("../../docs/formats.md")]
-    struct Formats;
-    #[doc = include_str!("../../docs/optimizers.md")]
-    struct Optimizers;
-    #[doc = include_str!("../../docs/report.md")]
-    struct Report;
-    #[doc = include_str!("../../docs/trees.md")]
-    struct Trees;
+/// Compiles the Rust samples of each page of the manual.
+macro_rules! manual {
+    ($($page:literal),*) => {
+        #[cfg(doctest)]
+        $(#[doc = include_str!(concat!("../../", $page))])*
+        struct Manual;
+
+        #[test]
+        fn every_page_with_a_rust_sample_is_compiled() {
+            let root = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("..");
+            let pages = std::fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
+            for page in pages.filter(|page| page.is_file()) {
+                let has_sample = std::fs::read_to_string(&page).unwrap().contains("```rust");
+                assert!(!has_sample || [$($page),*].iter().any(|known| page.ends_with(known)), "{page:?}");
+            }
+        }
+    };
 }
+
+manual!("README.md", "docs/formats.md", "docs/optimizers.md", "docs/report.md", "docs/trees.md");

@@ -98,7 +98,7 @@ fn block_sums(predictions: &Predictions<'_>, blocks: usize, block_of: impl Fn(us
     for (row, &positive) in predictions.truth.iter().enumerate() {
         let [cells @ .., log_loss, squares] = &mut blocks[usize::from(block_of(row))];
         let weight = predictions.weight(row);
-        cells[Confusion::cell(positive, predictions.decision(row))] += weight;
+        cells[Confusion::cell(positive, predictions.class(row))] += weight;
         if let Some(probabilities) = predictions.probabilities {
             *log_loss -= weight * likelihood(positive, probabilities[row]).ln();
             *squares += weight * squared_error(positive, probabilities[row]);

@@ -45,7 +45,8 @@ pub struct CalibrationBin {
 impl Predictions<'_> {
     /// The calibration slope and intercept, from two unpenalised logistic fits on the logits.
     ///
-    /// Their intervals allow for groups and weights. `None` without probabilities, or with one class.
+    /// This is Cox's recalibration, at a pass over the rows for each Newton step. The intervals allow for groups
+    /// and weights. `None` without probabilities, or with one class.
     pub fn calibration(&self) -> Option<CalibrationSummary> {
         let probabilities = self.probabilities?;
         let confusion = self.confusion();

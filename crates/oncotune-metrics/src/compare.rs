@@ -1,6 +1,7 @@
 //! Tests of whether one model is really better than another.
 //!
 //! [`delong`] and [`mcnemar`] compare two models on the same test rows, and [`corrected_t`] on the same folds.
+//! [`delong_against`] compares many models with one.
 //!
 //! ```
 //! use oncotune_metrics::{Predictions, compare};
@@ -9,11 +10,13 @@
 //! let first = Predictions::from_probabilities(&truth, &[0.9, 0.8, 0.6, 0.4, 0.7, 0.4, 0.3, 0.2, 0.1])?;
 //! let second = Predictions::from_probabilities(&truth, &[0.8, 0.5, 0.7, 0.2, 0.6, 0.3, 0.4, 0.5, 0.1])?;
 //!
-//! let comparison = compare::delong(&first, &second)?.expect("each class has two rows");
-//! assert_eq!(comparison.difference.to_string(), "0.150 (-0.187 to 0.487)");
-//! assert!(!comparison.significance.is_significant());
+//! let test = compare::delong(&first, &second)?.expect("each class has two rows");
+//! assert_eq!(test.to_string(), "0.150 (-0.187 to 0.487), p = 0.382");
+//! assert!(!test.significance.is_significant());
 //! # Ok::<(), oncotune_metrics::Error>(())
 //! ```
+
+use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{Binomial, DiscreteCDF};
@@ -26,35 +29,60 @@ use crate::{Estimate, FoldMean, Interval, IntervalMethod, Predictions, Significa
 
 /// The difference between two models, and whether it could be noise.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Comparison {
+pub struct PairedTest {
     /// The first model's metric minus the second's.
     pub difference: Estimate,
     /// The test of that difference against zero.
     pub significance: Significance,
 }
 
-/// DeLong's test of two AUCs on the same rows. Its statistic is a normal Z.
+/// Prints as `0.150 (-0.187 to 0.487), p = 0.382`.
+impl fmt::Display for PairedTest {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}, {}", self.difference, self.significance)
+    }
+}
+
+/// The test of DeLong, DeLong and Clarke-Pearson (1988) of two AUCs on the same rows.
 ///
-/// With groups it is Obuchowski's extension to clustered data. `None` unless each class occurs in two rows,
-/// or two groups. Costs a sort for each model.
+/// Its statistic is a normal Z. With groups it is Obuchowski's extension to clustered data. `None` unless
+/// each class occurs in two rows, or two groups. Costs a sort for each model.
 ///
 /// # Errors
 /// The two differ in their truth, weights or groups.
-pub fn delong(first: &Predictions<'_>, second: &Predictions<'_>) -> Result<Option<Comparison>> {
+pub fn delong(first: &Predictions<'_>, second: &Predictions<'_>) -> Result<Option<PairedTest>> {
     let cases = paired_cases(first, second)?;
     let difference =
         Influence::new(first).zip(Influence::new(second)).map(|(first, second)| first.minus(&second));
     Ok(difference.and_then(|difference| {
         let (value, error) = (difference.auc, difference.standard_error(first, &cases)?);
         let interval = Interval::around(value, Z * error, IntervalMethod::Delong).within(-1.0, 1.0);
-        Some(Comparison {
+        Some(PairedTest {
             difference: Estimate { value, interval: Some(interval) },
             significance: Significance::of_effect(value, error, None),
         })
     }))
 }
 
-/// McNemar's test of two accuracies on the same rows.
+/// [`delong`] of each rival, first, against one `reference` model, with Bonferroni's correction.
+///
+/// Each test is another chance of a fluke, so p-values are multiplied by the number of rivals. Intervals
+/// are not widened.
+///
+/// # Errors
+/// A rival differs from the reference in its truth, weights or groups.
+pub fn delong_against(
+    reference: &Predictions<'_>,
+    rivals: &[Predictions<'_>],
+) -> Result<Vec<Option<PairedTest>>> {
+    let corrected = |mut test: PairedTest| {
+        test.significance.p_value = (test.significance.p_value * rivals.len() as f64).min(1.0);
+        test
+    };
+    rivals.iter().map(|rival| Ok(delong(rival, reference)?.map(corrected))).collect()
+}
+
+/// McNemar's test of two accuracies on the same rows. It costs one pass.
 ///
 /// With `b` rows that only the first model gets right and `c` that only the second does, the statistic is
 /// (b - c) / √(b + c) and the p-value is the exact binomial one. With groups or weights, `b - c` is summed
@@ -62,9 +90,9 @@ pub fn delong(first: &Predictions<'_>, second: &Predictions<'_>) -> Result<Optio
 ///
 /// # Errors
 /// The two differ in their truth, weights or groups.
-pub fn mcnemar(first: &Predictions<'_>, second: &Predictions<'_>) -> Result<Comparison> {
+pub fn mcnemar(first: &Predictions<'_>, second: &Predictions<'_>) -> Result<PairedTest> {
     let cases = paired_cases(first, second)?;
-    let right = |model: &Predictions<'_>, row| f64::from(u8::from(model.decision(row) == model.truth[row]));
+    let right = |model: &Predictions<'_>, row| f64::from(u8::from(model.class(row) == model.truth[row]));
     let gains = cases
         .totals((0..first.rows()).map(|row| first.weight(row) * (right(first, row) - right(second, row))));
     let (gain, squares) = (gains.iter().sum::<f64>(), gains.iter().map(|gain| gain * gain).sum::<f64>());
@@ -85,7 +113,7 @@ pub fn mcnemar(first: &Predictions<'_>, second: &Predictions<'_>) -> Result<Comp
     let interval = ratio(residuals * count, count - 1.0).map(|variance| {
         Interval::around(value, Z * variance.sqrt() / total, IntervalMethod::Sandwich).within(-1.0, 1.0)
     });
-    Ok(Comparison { difference: Estimate { value, interval }, significance })
+    Ok(PairedTest { difference: Estimate { value, interval }, significance })
 }
 
 /// Nadeau and Bengio's corrected t-test of two models' scores on the same folds.
@@ -96,7 +124,7 @@ pub fn mcnemar(first: &Predictions<'_>, second: &Predictions<'_>) -> Result<Comp
 ///
 /// # Errors
 /// A difference is not finite, or `test_to_train` is negative or not finite.
-pub fn corrected_t(differences: &[f64], test_to_train: f64) -> Result<Option<Comparison>> {
+pub fn corrected_t(differences: &[f64], test_to_train: f64) -> Result<Option<PairedTest>> {
     each_value("difference", differences, "a finite number", f64::is_finite)?;
     let valid = test_to_train >= 0.0 && test_to_train.is_finite();
     parameter("test_to_train", test_to_train, "a finite number from 0 up", valid)?;
@@ -110,7 +138,7 @@ pub fn corrected_t(differences: &[f64], test_to_train: f64) -> Result<Option<Com
     let interval =
         t_quantile(freedom).map(|t| Interval::around(value, t * error, IntervalMethod::CorrectedT));
     let significance = Significance::of_effect(value, error, Some(freedom));
-    Ok(Some(Comparison { difference: Estimate { value, interval }, significance }))
+    Ok(Some(PairedTest { difference: Estimate { value, interval }, significance }))
 }
 
 fn paired_cases(first: &Predictions<'_>, second: &Predictions<'_>) -> Result<Cases> {

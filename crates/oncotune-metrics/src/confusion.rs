@@ -184,15 +184,15 @@ impl Confusion {
 impl Predictions<'_> {
     /// The confusion matrix of the calls.
     pub fn confusion(&self) -> Confusion {
-        match (self.weights, self.decisions) {
+        match (self.weights, self.classes) {
             (None, None) => {
                 Confusion::count(self.truth, self.scores.iter().map(|&score| score >= self.threshold))
             }
-            (None, Some(decisions)) => Confusion::count(self.truth, decisions.iter().copied()),
+            (None, Some(classes)) => Confusion::count(self.truth, classes.iter().copied()),
             (Some(weights), _) => {
                 let mut cells = [0.0; 4];
                 for (row, (&positive, weight)) in self.truth.iter().zip(weights).enumerate() {
-                    cells[Confusion::cell(positive, self.decision(row))] += weight;
+                    cells[Confusion::cell(positive, self.class(row))] += weight;
                 }
                 Confusion::from_cells(cells)
             }

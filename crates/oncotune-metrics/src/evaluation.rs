@@ -1,4 +1,5 @@
 use std::collections::BTreeMap;
+use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
@@ -12,7 +13,7 @@ use crate::{Confusion, Metric, Predictions};
 pub struct Evaluation {
     /// The number of rows, whatever their weights.
     pub rows: usize,
-    /// The decision threshold; `None` if the calls were given.
+    /// The decision threshold; `None` if the classes were given.
     pub threshold: Option<f64>,
     /// The confusion matrix of the calls.
     pub confusion: Confusion,
@@ -24,6 +25,13 @@ impl Evaluation {
     /// The value of `metric`, or `None` where it is undefined.
     pub fn get(&self, metric: Metric) -> Option<f64> {
         self.values.get(&metric).copied().flatten()
+    }
+}
+
+/// Prints a line for each metric.
+impl fmt::Display for Evaluation {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Metric::write_all(formatter, |metric| self.get(metric))
     }
 }
 

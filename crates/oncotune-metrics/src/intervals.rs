@@ -1,4 +1,5 @@
 use std::collections::BTreeMap;
+use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
@@ -19,6 +20,13 @@ impl Intervals {
     /// The interval of `metric`; `None` where the metric is undefined or the cases are too few.
     pub fn get(&self, metric: Metric) -> Option<Interval> {
         self.0.get(&metric).copied()
+    }
+}
+
+/// Prints a line for each metric.
+impl fmt::Display for Intervals {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Metric::write_all(formatter, |metric| self.get(metric))
     }
 }
 

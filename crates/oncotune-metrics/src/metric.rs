@@ -148,6 +148,19 @@ impl Metric {
         self.spellings().1
     }
 
+    /// Writes each metric's label and `value` on a line, to three decimals unless the format says otherwise.
+    pub(crate) fn write_all<T: fmt::Display>(
+        formatter: &mut fmt::Formatter<'_>,
+        value: impl Fn(Self) -> Option<T>,
+    ) -> fmt::Result {
+        let digits = formatter.precision().unwrap_or(3);
+        let line = |metric: Self| {
+            let value = value(metric).map_or("undefined".into(), |value| format!("{value:.digits$}"));
+            format!("{:<22}{value}", metric.label())
+        };
+        formatter.write_str(&Self::ALL.map(line).join("\n"))
+    }
+
     fn spellings(self) -> (&'static str, &'static str) {
         match self {
             Self::Accuracy => ("accuracy", "accuracy"),

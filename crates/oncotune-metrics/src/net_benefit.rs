@@ -17,14 +17,14 @@ pub struct NetBenefit {
 }
 
 impl Predictions<'_> {
-    /// The net benefit of Vickers and Elkin at one risk `threshold`; `None` without probabilities.
+    /// The net benefit of Vickers and Elkin at one risk `threshold`, in one pass; `None` without probabilities.
     ///
     /// # Errors
     /// `threshold` is not from 0 to just below 1.
     pub fn net_benefit(&self, threshold: f64) -> Result<Option<NetBenefit>> {
         parameter("threshold", threshold, "at least 0 and below 1", (0.0..1.0).contains(&threshold))?;
         Ok(self.probabilities.map(|scores| {
-            let confusion = Predictions { scores, threshold, decisions: None, ..*self }.confusion();
+            let confusion = Predictions { scores, threshold, classes: None, ..*self }.confusion();
             let odds = threshold / (1.0 - threshold);
             let benefit = |hits: f64, false_alarms: f64| (hits - odds * false_alarms) / confusion.total();
             NetBenefit {

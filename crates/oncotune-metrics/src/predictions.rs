@@ -20,7 +20,7 @@ pub struct Predictions<'a> {
     pub(crate) scores: &'a [f64],
     pub(crate) probabilities: Option<&'a [f64]>,
     pub(crate) threshold: f64,
-    pub(crate) decisions: Option<&'a [bool]>,
+    pub(crate) classes: Option<&'a [bool]>,
     pub(crate) weights: Option<&'a [f64]>,
     pub(crate) groups: Option<&'a [u32]>,
 }
@@ -50,15 +50,7 @@ impl<'a> Predictions<'a> {
         if truth.is_empty() {
             return Err(Error::Empty);
         }
-        Ok(Self {
-            truth,
-            scores,
-            probabilities: None,
-            threshold,
-            decisions: None,
-            weights: None,
-            groups: None,
-        })
+        Ok(Self { truth, scores, probabilities: None, threshold, classes: None, weights: None, groups: None })
     }
 
     /// Adds probabilities to scores. Ranking and the threshold stay on the scale of the scores.
@@ -71,13 +63,13 @@ impl<'a> Predictions<'a> {
     /// Calls a row positive when its score is at or above `threshold`, which must be finite.
     pub fn with_threshold(self, threshold: f64) -> Result<Self> {
         parameter("threshold", threshold, "a finite number", threshold.is_finite())?;
-        Ok(Self { threshold, decisions: None, ..self })
+        Ok(Self { threshold, classes: None, ..self })
     }
 
-    /// Gives each row's call in place of a threshold, as when folds with their own thresholds are pooled.
-    pub fn with_decisions(self, decisions: &'a [bool]) -> Result<Self> {
-        same_length("decisions", decisions.len(), self.rows())?;
-        Ok(Self { decisions: Some(decisions), ..self })
+    /// Gives each row's predicted class in place of a threshold, as when folds with their own thresholds are pooled.
+    pub fn with_classes(self, classes: &'a [bool]) -> Result<Self> {
+        same_length("classes", classes.len(), self.rows())?;
+        Ok(Self { classes: Some(classes), ..self })
     }
 
     /// Weights the rows in every metric; `None` weights them alike.
@@ -121,13 +113,13 @@ impl<'a> Predictions<'a> {
         self.probabilities
     }
 
-    /// The decision threshold; `None` if the [calls were given](Self::with_decisions).
+    /// The decision threshold; `None` if the [classes were given](Self::with_classes).
     pub fn threshold(&self) -> Option<f64> {
-        self.decisions.is_none().then_some(self.threshold)
+        self.classes.is_none().then_some(self.threshold)
     }
 
-    pub(crate) fn decision(&self, row: usize) -> bool {
-        self.decisions.map_or_else(|| self.scores[row] >= self.threshold, |decisions| decisions[row])
+    pub(crate) fn class(&self, row: usize) -> bool {
+        self.classes.map_or_else(|| self.scores[row] >= self.threshold, |classes| classes[row])
     }
 
     pub(crate) fn weight(&self, row: usize) -> f64 {

@@ -1,7 +1,9 @@
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
-/// The outcome of a two-sided test.
+/// The outcome of a two-sided test. It prints as `p = 0.382`, or as `p < 0.001`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Significance {
     /// The test's statistic; `None` where an effect with no variation makes it infinite.
@@ -27,5 +29,14 @@ impl Significance {
             None => Normal::standard().sf(statistic.abs()),
         };
         Self { statistic: Some(statistic), p_value: (2.0 * tail).min(1.0) }
+    }
+}
+
+impl fmt::Display for Significance {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.p_value {
+            ..0.001 => formatter.write_str("p < 0.001"),
+            p => write!(formatter, "p = {p:.3}"),
+        }
     }
 }

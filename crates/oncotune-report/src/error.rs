@@ -33,9 +33,12 @@ pub enum Error {
         /// The most that would do.
         limit: usize,
     },
+    /// The rows could not be encoded.
+    #[error(transparent)]
+    Encoding(#[from] oncotune_encoding::Error),
     /// A statistic could not be computed.
     #[error(transparent)]
-    Metrics(#[from] oncotune_metrics::Error),
+    Metric(#[from] oncotune_metrics::Error),
     /// The experiment could not give what was asked of it, or the file could not be written.
     #[error(transparent)]
     Tuning(#[from] oncotune_tuning::Error),

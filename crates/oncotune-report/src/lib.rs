@@ -16,7 +16,7 @@
 //!
 //! let html = Report::new("Age and outcome", &experiment).simulated(true).render()?;
 //! assert!(html.contains("ROC curve"));
-//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! # Ok::<(), oncotune_tuning::Error>(())
 //! ```
 
 pub mod plot;

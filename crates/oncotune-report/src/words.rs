@@ -18,9 +18,14 @@ pub(crate) fn count(value: f64) -> String {
 
 /// A number to three significant digits.
 pub(crate) fn number(value: f64) -> String {
-    match value.abs() {
+    on_scale(value, value.abs())
+}
+
+/// A number to the decimals that give three significant digits of `largest`, so that a column lines up.
+pub(crate) fn on_scale(value: f64, largest: f64) -> String {
+    match largest {
         0.0 => "0".into(),
-        size if (1e-4..1e6).contains(&size) => format!("{value:.*}", (2.0 - size.log10().floor()) as usize),
+        1e-4..1e6 => fixed(value, (2.0 - largest.log10().floor()) as usize),
         _ => format!("{value:.2e}"),
     }
 }
@@ -44,10 +49,6 @@ pub(crate) fn percent(share: f64) -> String {
 /// A metric to three decimals, or a dash where it is undefined.
 pub(crate) fn metric(value: Option<f64>) -> String {
     value.map_or("–".into(), |value| fixed(value, 3))
-}
-
-pub(crate) fn p_value(p: f64) -> String {
-    if p < 0.001 { "p < 0.001".into() } else { format!("p = {p:.3}") }
 }
 
 pub(crate) fn capitalised(text: &str) -> String {

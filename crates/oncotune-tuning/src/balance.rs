@@ -23,7 +23,7 @@ pub enum Balance {
     /// Copy rows of the rarer class at random until the classes weigh the same.
     Oversample,
     /// Draw both classes afresh from a smoothed bootstrap (ROSE: Menardi and Torelli 2014).
-    /// Categories and missing values are copied unchanged.
+    /// Categories and missing values are copied unchanged. It costs a random number for each other cell.
     Rose,
     /// Weigh each row inversely to the weight of its class.
     ClassWeights,

@@ -121,10 +121,10 @@ impl Decision {
 
     /// Scores these rows by `metric`, as this decision would call them.
     pub(crate) fn score(&self, metric: Metric, rows: &Validation<'_>) -> Result<Option<f64>> {
-        let (probabilities, calls): (Vec<f64>, Vec<bool>) =
+        let (probabilities, classes): (Vec<f64>, Vec<bool>) =
             self.apply(rows.scores).map(|row| (row.probability, row.class == Some(true))).unzip();
         let predictions = Predictions::from_probabilities(rows.labels, &probabilities)?;
-        Ok(metric.score(&predictions.with_decisions(&calls)?.weighted(rows.weights)?))
+        Ok(metric.score(&predictions.with_classes(&classes)?.weighted(rows.weights)?))
     }
 }
 

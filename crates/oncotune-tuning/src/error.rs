@@ -1,4 +1,4 @@
-use std::fmt::Display;
+use std::fmt::{self, Debug, Display};
 use std::io;
 use std::path::PathBuf;
 
@@ -6,7 +6,9 @@ use std::path::PathBuf;
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Anything that can go wrong from a file to a saved pipeline; the other crates' errors convert into it.
-#[derive(Debug, thiserror::Error)]
+///
+/// `Debug` prints the message too, since that is what an error returned from `main` shows.
+#[derive(thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// A file, table or cohort is unfit.
@@ -61,6 +63,9 @@ pub enum Error {
     /// The rows are not of the kind that the pipeline was trained on, or cannot judge it.
     #[error("{0}")]
     Mismatch(String),
+    /// An experiment was asked for its best model before it had any.
+    #[error("the experiment has no model yet; add one with `fit` or `tune`")]
+    NoEntries,
     /// An experiment has no result of this name.
     #[error("there is no model named `{name}`; there are: {known}")]
     NoEntry {
@@ -85,6 +90,25 @@ pub enum Error {
         /// What is wrong with it.
         problem: String,
     },
+}
+
+impl Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Display::fmt(self, f)
+    }
+}
+
+/// For the caller's own reading and writing. This crate's errors name their file, in [`Error::Io`].
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        Self::Other(Box::new(error))
+    }
+}
+
+impl From<oncotune_models::contract::Breaches> for Error {
+    fn from(breaches: oncotune_models::contract::Breaches) -> Self {
+        Self::Other(Box::new(breaches))
+    }
 }
 
 /// Fails unless `holds`. State what must be true, so that NaN fails too.

@@ -7,11 +7,12 @@ mod monte_carlo;
 mod summary;
 mod test_set;
 
-use std::fmt::Debug;
+use std::fmt::{self, Debug};
 use std::sync::Arc;
 use std::time::Instant;
 
 use oncotune_encoding::Cohort;
+use oncotune_metrics::compare::{self, PairedTest};
 use oncotune_models::Train;
 use oncotune_optimizers::History;
 use rayon::prelude::*;
@@ -183,7 +184,7 @@ impl Experiment {
     ///
     /// With several splits, an entry without validation folds competes with its cross-validated score.
     pub fn best(&self) -> Result<&Entry> {
-        let first = self.entries.first().ok_or_else(|| self.no_entry("best"))?;
+        let first = self.entries.first().ok_or(Error::NoEntries)?;
         let metric = first.pipeline.provenance().metric;
         let score = |entry: &Entry| {
             let validation = entry.validation.filter(|_| entry.pipeline.provenance().metric == metric);
@@ -197,18 +198,27 @@ impl Experiment {
 
     /// The entry of this name.
     pub fn entry(&self, name: &str) -> Result<&Entry> {
-        self.entries.iter().find(|entry| entry.name == name).ok_or_else(|| self.no_entry(name))
+        self.entries.iter().find(|entry| entry.name == name).ok_or_else(|| match &self.entries[..] {
+            [] => Error::NoEntries,
+            entries => {
+                let known = Vec::from_iter(entries.iter().map(Entry::name)).join(", ");
+                Error::NoEntry { name: name.into(), known }
+            }
+        })
     }
 
-    fn no_entry(&self, name: &str) -> Error {
-        let known: Vec<&str> = self.entries.iter().map(Entry::name).collect();
-        Error::NoEntry {
-            name: name.into(),
-            known: if known.is_empty() { "none".into() } else { known.join(", ") },
-        }
+    /// Tests each other entry's AUC against this one's, by [`compare::delong_against`], in the order added.
+    ///
+    /// A positive difference favours the other entry. There is no test if a class has too few test rows.
+    pub fn compare(&self, entry: &Entry) -> Result<Vec<(&Entry, Option<PairedTest>)>> {
+        let rivals = self.entries.iter().filter(|rival| rival.name != entry.name);
+        let predictions = Vec::from_iter(rivals.clone().map(|rival| rival.held_out.predictions()));
+        Ok(rivals.zip(compare::delong_against(&entry.held_out.predictions(), &predictions)?).collect())
     }
 
     /// Fits an entry's model to the whole cohort, for use on new rows. A separate test set stays out.
+    ///
+    /// To save a model of your own, first give the pipeline its type back with [`Pipeline::downcast`].
     pub fn refit(&self, entry: &Entry) -> Result<Pipeline> {
         if self.test.is_some() { Ok(entry.pipeline.clone()) } else { (entry.refit)(&self.cohort) }
     }
@@ -260,6 +270,22 @@ impl Experiment {
     /// What was skipped or left out, from reading to splitting.
     pub fn notes(&self) -> &[String] {
         &self.notes
+    }
+}
+
+/// Prints the design, each entry's result and the baseline's, and then every note and warning.
+impl fmt::Display for Experiment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "Test rows: {}; 95% intervals in brackets.", self.design)?;
+        self.entries.iter().try_for_each(|entry| writeln!(f, "{entry}"))?;
+        write!(f, "majority: {}", self.majority)?;
+        self.notes.iter().try_for_each(|note| write!(f, "\nnote: {note}"))?;
+        for entry in &self.entries {
+            for warning in &entry.pipeline.provenance().warnings {
+                write!(f, "\nwarning: {}: {warning}", entry.name)?;
+            }
+        }
+        Ok(())
     }
 }
 

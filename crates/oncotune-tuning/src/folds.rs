@@ -3,6 +3,9 @@
 //! A splitter knows labels and groups, and nothing of models. Whenever rows have groups, each group
 //! stays on one side of every split; there is no way to pass groups and have them ignored.
 //!
+//! K folds take groups from the largest down, and give each to the fold where its classes are scarcest, after
+//! scikit-learn's `StratifiedGroupKFold`. That costs a sort of the groups, and a pass over the rows for each split.
+//!
 //! ```
 //! use oncotune_tuning::Folds;
 //!
@@ -153,7 +156,7 @@ impl Folds {
     }
 
     /// A warning if the test side of some splits holds one class only, which leaves AUC and MCC undefined.
-    pub fn warning(splits: &[Split], labels: &[bool]) -> Option<String> {
+    pub(crate) fn warning(splits: &[Split], labels: &[bool]) -> Option<String> {
         let one_class = |split: &&Split| split.test.windows(2).all(|pair| labels[pair[0]] == labels[pair[1]]);
         let count = splits.iter().filter(one_class).count();
         (count > 0).then(|| {

@@ -8,7 +8,7 @@ mod prediction;
 mod provenance;
 mod scoring;
 
-use ndarray::{Array2, ArrayView2};
+use ndarray::Array2;
 use oncotune_encoding::variant::Build;
 use oncotune_encoding::{Encoder, Table};
 use oncotune_models::Classifier;
@@ -65,13 +65,20 @@ impl<M: Classifier> Pipeline<M> {
     pub fn predict(&self, table: &Table) -> Result<Vec<Prediction>> {
         let (classifiable, x) = self.encode(table)?;
         let unclassified = Prediction { probability: f64::NAN, class: None };
-        Ok(spread(&classifiable, self.predict_encoded(x.view())?)
+        let scores = Scores::of(&self.model, x.view())?;
+        Ok(spread(&classifiable, self.decision.apply(&scores))
             .map(|row| row.unwrap_or(unclassified))
             .collect())
     }
 
     /// Which rows can be classified, and the features of those.
     fn encode(&self, table: &Table) -> Result<(Vec<bool>, Array2<f64>)> {
+        let (classifiable, rows) = self.classifiable_rows(table)?;
+        Ok((classifiable, self.encoder.transform(&rows)?))
+    }
+
+    /// Which rows can be classified, and a table of those.
+    fn classifiable_rows(&self, table: &Table) -> Result<(Vec<bool>, Table)> {
         if let (Some(trained), Some(given)) = (self.provenance.genome_build, Build::of(table))
             && trained != given
         {
@@ -81,17 +88,12 @@ impl<M: Classifier> Pipeline<M> {
             )));
         }
         let classifiable = self.encoder.classifiable(table)?;
-        let x = if classifiable.contains(&false) {
-            let rows: Vec<usize> = (0..table.rows()).filter(|&row| classifiable[row]).collect();
-            self.encoder.transform(&table.select(&rows).into_part())?
+        let rows = if classifiable.contains(&false) {
+            table.select(&rows_where(&classifiable)).into_part()
         } else {
-            self.encoder.transform(table)?
+            table.clone()
         };
-        Ok((classifiable, x))
-    }
-
-    fn predict_encoded(&self, x: ArrayView2<'_, f64>) -> Result<Vec<Prediction>> {
-        Ok(self.decision.apply(&Scores::of(&self.model, x)?).collect())
+        Ok((classifiable, rows))
     }
 
     /// The name that a class had in training.
@@ -129,13 +131,31 @@ impl<M: Classifier> Pipeline<M> {
     where
         M: 'static,
     {
+        self.with_model(AnyModel::new)
+    }
+
+    fn with_model<N>(self, convert: impl FnOnce(M) -> N) -> Pipeline<N> {
         let Self { encoder, feature_means, model, decision, classes, provenance } = self;
-        Pipeline { encoder, feature_means, model: AnyModel::new(model), decision, classes, provenance }
+        Pipeline { encoder, feature_means, model: convert(model), decision, classes, provenance }
     }
 }
 
+impl Pipeline {
+    /// The same pipeline with its model's own type, if that is `M`: the reverse of [`into_any`](Self::into_any).
+    ///
+    /// A model that is not built in needs this before it can be [saved](Self::save).
+    pub fn downcast<M: Classifier + Clone + 'static>(&self) -> Option<Pipeline<M>> {
+        let model = self.model.downcast_ref::<M>()?;
+        Some(self.clone().with_model(|_| model.clone()))
+    }
+}
+
+fn rows_where(flags: &[bool]) -> Vec<usize> {
+    (0..flags.len()).filter(|&row| flags[row]).collect()
+}
+
 /// Puts the results for the classifiable rows back among the others.
-fn spread<T>(classifiable: &[bool], results: Vec<T>) -> impl Iterator<Item = Option<T>> {
+fn spread<T>(classifiable: &[bool], results: impl IntoIterator<Item = T>) -> impl Iterator<Item = Option<T>> {
     let mut results = results.into_iter();
     classifiable.iter().map(move |&has_result| has_result.then(|| results.next()).flatten())
 }

@@ -40,7 +40,7 @@ pub struct RuleSearch {
     class_names: [String; 2],
     levels: usize,
     plan: Plan,
-    evaluations: usize,
+    budget: usize,
     seed: u64,
 }
 
@@ -52,7 +52,7 @@ impl RuleSearch {
             class_names: ["negative".into(), "positive".into()],
             levels: 4,
             plan: Annealing::new().into(),
-            evaluations: 10_000,
+            budget: 10_000,
             seed: 0,
         }
     }
@@ -68,8 +68,8 @@ impl RuleSearch {
     }
 
     /// The most trees to try; 10,000 by default.
-    pub fn evaluations(self, evaluations: usize) -> Self {
-        Self { evaluations, ..self }
+    pub fn budget(self, budget: usize) -> Self {
+        Self { budget, ..self }
     }
 
     /// Seeds the optimizer; 0 by default.
@@ -125,7 +125,7 @@ impl Train for RuleSearch {
             ));
         }
         let history = Search::new(self.space(&columns), self.plan.clone())
-            .budget(self.evaluations)
+            .budget(self.budget)
             .seed(self.seed)
             .maximize(|candidate| best_level(&Step::all(candidate, &columns), &by_class).1)
             .map_err(|error| Error::Numerical(format!("the search for a rule tree failed: {error}")))?;

@@ -33,6 +33,8 @@ pub struct Screening {
 
 impl Screening {
     /// Scores every column of the cohort's table. Identifiers, dates and empty columns get no scores.
+    ///
+    /// It costs a sort for each column, and a pass over the rows for each pair of numeric ones.
     pub fn of(cohort: &Cohort) -> Result<Self> {
         let (table, labels) = (cohort.table(), cohort.labels());
         let profiles = table.profile();

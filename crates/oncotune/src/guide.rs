@@ -6,9 +6,12 @@
 //! 4. [An optimizer and a model of your own](extending)
 //! 5. [Taking one crate alone](small_crates)
 //!
+//! Where a program uses a `cohort` that it has not made, that is a part of these simulated calls, so its
+//! figures say nothing about real variants:
+//!
 //! ```
-//! // The guide's data are simulated, so its figures say nothing about real variants.
-//! assert_eq!(oncotune::datasets::myeloid::simulated(1).rows(), 15_977);
+//! let cohort = oncotune::datasets::myeloid::simulated(1);
+//! assert_eq!(cohort.rows(), 15_977);
 //! ```
 
 #[doc = include_str!("guide/first_model.md")]

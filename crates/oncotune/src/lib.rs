@@ -23,10 +23,16 @@
 //! | `report` | SVG plots and the HTML report |
 //! | [`datasets`] | Simulated cohorts and published counts |
 //!
-//! The features `report`, `workbooks` (Excel and OpenDocument) and `linfa-svm` are on by default.
+//! | Cargo feature, on by default | Adds |
+//! |---|---|
+//! | `report` | The `report` module |
+//! | `workbooks` | Reading Excel and OpenDocument files |
+//! | `linfa-svm` | linfa-svm through the linfa adapter; our own SVM does not need it |
 //!
-//! Classification is binary. Threads come from rayon's current pool, and their number never changes a
-//! result. This is software for research, not a validated diagnostic.
+//! Every error converts into [`Error`]. Threads come from [`rayon`]'s current pool, and their number never
+//! changes a result. Build with `--release`: without optimisation, fitting is many times slower.
+//!
+//! Classification is binary. This is software for research, not a validated diagnostic.
 
 pub mod guide;
 
@@ -37,7 +43,7 @@ pub use oncotune_tuning::{Error, Result};
 pub use {
     linfa, ndarray, oncotune_datasets as datasets, oncotune_encoding as encoding,
     oncotune_metrics as metrics, oncotune_models as models, oncotune_optimizers as optimizers,
-    oncotune_tuning as tuning,
+    oncotune_tuning as tuning, rayon,
 };
 
 /// What most programs need: `use oncotune::prelude::*`.
@@ -53,7 +59,7 @@ pub mod prelude {
     pub use crate::report::Report;
     #[doc(no_inline)]
     pub use {
-        crate::encoding::variant::{Variant, VariantReader},
+        crate::encoding::variant::{Build, Consequence, Variant, VariantReader},
         crate::encoding::{Cohort, Column, Impute, Outcome, Recipe, Scale, Table},
         crate::metrics::{Metric, Predictions},
         crate::models::svm::Kernel,
@@ -62,7 +68,9 @@ pub mod prelude {
         },
         crate::optimizers::{Candidate, Plan, Search, Space},
         crate::tuning::learners::{Boosting, SupportVectors},
-        crate::tuning::{Balance, Experiment, Folds, Pipeline, Threshold, Tunable, Tuner, Workflow},
+        crate::tuning::{
+            Balance, Experiment, Folds, Learner, Pipeline, Prediction, Threshold, Tunable, Tuner, Workflow,
+        },
         linfa::Dataset,
         linfa::traits::Fit,
     };

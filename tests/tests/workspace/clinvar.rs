@@ -112,7 +112,7 @@ fn monte_carlo_draws_vary_as_sampling_without_replacement_does() {
 
 #[test]
 fn the_search_keeps_the_classifier_contract() {
-    let search = RuleSearch::new(["a", "b", "c", "d"]).evaluations(300);
+    let search = RuleSearch::new(["a", "b", "c", "d"]).budget(300);
     Contract::new(search)
         .saved_by(|tree| Ok(serde_json::from_value(serde_json::to_value(tree)?)?))
         .verify()

@@ -10,7 +10,7 @@ use super::{
     source::{Fitted, Start},
 };
 use crate::{
-    Cohort, Error, Result, Table,
+    Cohort, Column, Error, Result, Table,
     error::{count, list},
     limits,
 };
@@ -68,6 +68,29 @@ impl Encoder {
     /// such gaps or the recipe imputes.
     pub fn transform(&self, table: &Table) -> Result<Array2<f64>> {
         self.0.encode(&self.0.start(table)?)
+    }
+
+    /// The features of [`transform`](Self::transform) as people know them: unscaled, and NaN where the table
+    /// has a gap. They are for showing, not for the model.
+    pub fn raw_features(&self, table: &Table) -> Result<Array2<f64>> {
+        let table = self.0.start(table)?;
+        let columns = self.0.columns.iter().map(|coding| Coding { fill: None, ..coding.clone() }).collect();
+        let unfilled = Parts { source: Fitted::Columns, inputs: Vec::new(), columns, scaling: Vec::new() };
+        let (mut x, mut start) = (unfilled.encode(&table)?, 0);
+        for coding in &unfilled.columns {
+            if coding.one_hot {
+                let (codes, _) = table.column(&coding.name)?.to_codes();
+                for row in (0..codes.len()).filter(|&row| codes[row] == Column::MISSING) {
+                    x.row_mut(row)
+                        .iter_mut()
+                        .skip(start)
+                        .take(coding.categories.len())
+                        .for_each(|cell| *cell = f64::NAN);
+                }
+            }
+            start += coding.width();
+        }
+        Ok(x)
     }
 
     /// What a reader of this table's predictions should know, a sentence each: categories unseen in

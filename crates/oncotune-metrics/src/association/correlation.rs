@@ -10,7 +10,7 @@ use crate::{Predictions, ratio};
 /// No rows, unequal lengths, or a weight that is negative or not finite.
 pub fn phi(first: &[bool], second: &[bool], weights: Option<&[f64]>) -> Result<Option<f64>> {
     let unused_scores = vec![0.0; first.len()];
-    let table = Predictions::from_scores(first, &unused_scores)?.with_decisions(second)?.weighted(weights)?;
+    let table = Predictions::from_scores(first, &unused_scores)?.with_classes(second)?.weighted(weights)?;
     Ok(table.confusion().phi())
 }
 

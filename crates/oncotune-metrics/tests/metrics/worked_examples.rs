@@ -27,6 +27,24 @@ fn delong() {
 }
 
 #[test]
+fn each_further_rival_multiplies_the_p_value() {
+    let [a, b] = models();
+    let tests = compare::delong_against(&a, &[b, a]).unwrap();
+    let [of_b, of_itself] = [tests[0].unwrap(), tests[1].unwrap()];
+    assert_near([of_b.difference.value, of_b.significance.p_value], &[0.725 - 0.875, 2.0 * 0.382313]);
+    assert_eq!(of_itself.significance.p_value, 1.0);
+}
+
+#[test]
+fn results_print_a_line_for_each_metric() {
+    let [a, _] = models();
+    assert!(a.evaluate().to_string().contains("\nAUC                   0.875\n"));
+    assert!(format!("{:.2}", a.intervals(0)).contains("\nAUC                   0.63 to 1.00\n"));
+    let margins = Predictions::from_scores(&TRUTH, a.scores()).unwrap();
+    assert!(margins.evaluate().to_string().ends_with("\nBrier score           undefined"));
+}
+
+#[test]
 fn copies_within_a_group_add_no_evidence_to_delong() {
     let (truth, groups) = (TRUTH.repeat(5), Vec::from_iter(0..9).repeat(5));
     let copies = models().map(|model| model.scores().repeat(5));

@@ -71,11 +71,11 @@ pub fn comparison(metric: Metric, models: &[(&str, Estimate)], baseline: Option<
 pub fn importance(title: &str, measure: &str, features: &[(&str, f64)]) -> Result<Svg> {
     let largest =
         features.iter().map(|feature| feature.1.abs()).filter(|&size| is_drawable(size)).fold(0.0, f64::max);
-    let remark = |value: f64| match largest {
-        1e-4..1e3 => words::fixed(value, (2.0 - largest.log10().floor()) as usize),
-        _ => words::number(value),
-    };
-    ranked(title, measure, features.iter().map(|&(name, value)| (name, value, remark(value))))
+    ranked(
+        title,
+        measure,
+        features.iter().map(|&(name, value)| (name, value, words::on_scale(value, largest))),
+    )
 }
 
 /// The 15 features that share the most information with the label, each with the AUC that it gives alone.

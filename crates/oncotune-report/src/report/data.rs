@@ -1,7 +1,6 @@
 //! The rows, what was left out of them, and the features before any model.
 
-use ndarray::ArrayView1;
-use oncotune_encoding::{Cohort, Column, Encoder, Table, Values};
+use oncotune_encoding::Cohort;
 use oncotune_metrics::Significance;
 use oncotune_metrics::association::{FeatureScores, correlation_matrix};
 
@@ -95,36 +94,6 @@ fn column_of(feature: &str) -> &str {
     feature.split_once('=').map_or(feature, |(column, _)| column)
 }
 
-/// A feature's values as the user knows them: not scaled, and missing where the table has a gap.
-fn in_own_units(
-    encoder: &Encoder,
-    table: &Table,
-    index: usize,
-    name: &str,
-    encoded: ArrayView1<'_, f64>,
-) -> Vec<f64> {
-    let input = |name| table.column(name).ok().filter(|_| encoder.inputs().contains(&name));
-    if let Some(Values::Numbers(values)) = input(name).map(Column::values) {
-        return values.iter().map(|&value| if is_drawable(value) { value } else { f64::NAN }).collect();
-    }
-    let category = input(column_of(name)).filter(|_| name.contains('='));
-    let value = |(row, &value): (usize, &f64)| {
-        let value =
-            encoder.scalings().get(index).map_or(value, |scaling| value * scaling.divisor + scaling.offset);
-        let is_gap = category.is_some_and(|column| column.get(row).is_none()) || !is_drawable(value);
-        // Undoing the scaling leaves a whole number slightly off.
-        let is_whole = !encoder.scalings().is_empty() && (value - value.round()).abs() < 1e-12;
-        if is_gap {
-            f64::NAN
-        } else if is_whole {
-            value.round()
-        } else {
-            value
-        }
-    };
-    encoded.iter().enumerate().map(value).collect()
-}
-
 struct Feature<'a> {
     name: &'a str,
     values: Vec<f64>,
@@ -149,12 +118,14 @@ pub(super) fn features(subject: &Subject<'_>) -> Result<Section> {
     } else {
         (cohort.select(&sample(&Vec::from_iter(0..cohort.rows()), most)), "labelled rows")
     };
-    let x = encoder.transform(&as_part(&rows)).map_err(oncotune_tuning::Error::from)?;
+    let x = encoder.transform(&as_part(&rows))?;
+    let raw = encoder.raw_features(&as_part(&rows))?;
     let (names, labels) = (encoder.feature_names(), rows.labels());
 
     let mut features = Vec::new();
-    for (index, name) in names.iter().enumerate() {
-        let values = in_own_units(encoder, rows.table(), index, name, x.column(index));
+    for (name, raw) in names.iter().zip(raw.columns()) {
+        let values =
+            Vec::from_iter(raw.iter().map(|&value| if is_drawable(value) { value } else { f64::NAN }));
         let scores = FeatureScores::of_numbers(&values, labels)?;
         let missing = scores.missing as f64 / values.len() as f64;
         features.push(Feature { name, values, missing, scores: over_all_rows(scores, missing) });
@@ -216,7 +187,7 @@ pub(super) fn features(subject: &Subject<'_>) -> Result<Section> {
 fn list(section: &mut Section, mut scores: Vec<(&str, f64, FeatureScores)>) {
     scores.sort_by(|a, b| information(&b.2).total_cmp(&information(&a.2)));
     let test = |test: Option<Significance>| match test {
-        Some(test) => Cell(test.statistic.map_or("∞".into(), count), words::p_value(test.p_value)),
+        Some(test) => Cell(test.statistic.map_or("∞".into(), count), test.to_string()),
         None => Cell::from(None),
     };
     let row = |&(name, missing, scores): &(&str, f64, FeatureScores)| {

@@ -86,7 +86,7 @@ fn calls(subject: &Subject<'_>) -> String {
         count(held_out.rows().len() as f64),
         words::list(&clauses),
         percent(accuracy(held_out)),
-        classes.name(baseline.calls()[0]),
+        classes.name(baseline.classes()[0]),
         percent(accuracy(baseline)),
     );
     if accuracy(held_out) < accuracy(baseline) {

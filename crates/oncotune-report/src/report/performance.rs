@@ -1,6 +1,8 @@
 //! The held-out scores of the model, and of its rivals.
 
-use oncotune_metrics::{Agreement, Metric, Predictions, compare};
+use std::cmp::Ordering;
+
+use oncotune_metrics::{Agreement, Metric, Predictions};
 use oncotune_tuning::{Entry, HeldOut};
 
 use super::Subject;
@@ -16,8 +18,10 @@ const MOST_INTERVALS: usize = 40;
 pub(super) fn section(subject: &Subject<'_>) -> Result<Section> {
     let (held_out, classes) = (subject.entry.held_out(), subject.classes());
     let (predictions, confusion) = (held_out.predictions(), held_out.evaluation().confusion);
-    let rivals = rivals(subject);
-    let drawn = [subject.entry].into_iter().chain(rivals.iter().copied()).take(MOST_CURVES);
+    let entries = subject.experiment.entries().iter();
+    let mut rivals = Vec::from_iter(entries.filter(|entry| entry.name() != subject.entry.name()));
+    rivals.sort_by(|a, b| higher_auc_first(a, b));
+    let drawn = [subject.entry].into_iter().chain(rivals).take(MOST_CURVES);
     let models: Vec<(&str, Predictions<'_>)> =
         drawn.map(|entry| (entry.name(), entry.held_out().predictions())).collect();
 
@@ -68,19 +72,17 @@ pub(super) fn section(subject: &Subject<'_>) -> Result<Section> {
     Ok(section)
 }
 
-/// The other entries, from the highest AUC down.
-fn rivals<'a>(subject: &Subject<'a>) -> Vec<&'a Entry> {
-    let mut rivals: Vec<&Entry> =
-        subject.experiment.entries().iter().filter(|entry| entry.name() != subject.entry.name()).collect();
+fn higher_auc_first(a: &Entry, b: &Entry) -> Ordering {
     let auc = |entry: &Entry| entry.held_out().evaluation().get(Metric::Auc).unwrap_or(0.0);
-    rivals.sort_by(|a, b| auc(b).total_cmp(&auc(a)));
-    rivals
+    auc(b).total_cmp(&auc(a))
 }
 
 pub(super) fn comparison(subject: &Subject<'_>) -> Result<Section> {
     const COLUMNS: [Metric; 4] = [Metric::Auc, Metric::Mcc, Metric::Accuracy, Metric::LogLoss];
     let mut section = Section::new("Other models");
-    let (rivals, chosen) = (rivals(subject), subject.entry);
+    let chosen = subject.entry;
+    let mut rivals = subject.experiment.compare(chosen)?;
+    rivals.sort_by(|a, b| higher_auc_first(a.0, b.0));
     if rivals.is_empty() {
         return Ok(section);
     }
@@ -90,21 +92,16 @@ pub(super) fn comparison(subject: &Subject<'_>) -> Result<Section> {
     };
     let mut rows = vec![row(chosen.name(), chosen.held_out(), Cell::from(None))];
     let [mut noise, mut better, mut worse] = [(); 3].map(|()| Vec::new());
-    for rival in &rivals {
-        let test = compare::delong(&rival.held_out().predictions(), &chosen.held_out().predictions())?;
+    for (rival, test) in &rivals {
         let difference = test.map_or(Cell::from(None), |test| {
-            // Bonferroni's bound, since each comparison is another chance of a fluke.
-            let (p, gain) =
-                ((test.significance.p_value * rivals.len() as f64).min(1.0), test.difference.value);
-            if p >= 0.05 {
-                &mut noise
-            } else if gain > 0.0 {
-                &mut better
-            } else {
-                &mut worse
-            }
-            .push(rival.name());
-            Cell(format!("{gain:+.3}"), words::p_value(p))
+            let gain = test.difference.value;
+            let finding = match (test.significance.is_significant(), gain > 0.0) {
+                (false, _) => &mut noise,
+                (true, true) => &mut better,
+                (true, false) => &mut worse,
+            };
+            finding.push(rival.name());
+            Cell(format!("{gain:+.3}"), test.significance.to_string())
         });
         rows.push(row(rival.name(), rival.held_out(), difference));
     }
@@ -119,7 +116,7 @@ pub(super) fn comparison(subject: &Subject<'_>) -> Result<Section> {
         chosen.name()
     ));
     for metric in [Metric::Auc, Metric::Mcc] {
-        let entries = [chosen].into_iter().chain(rivals.iter().copied()).take(MOST_INTERVALS);
+        let entries = [chosen].into_iter().chain(rivals.iter().map(|rival| rival.0)).take(MOST_INTERVALS);
         let models: Vec<_> =
             entries.filter_map(|entry| Some((entry.name(), entry.held_out().estimate(metric)?))).collect();
         // The baseline is drawn where it is in doubt. Elsewhere it would only squeeze the intervals together.

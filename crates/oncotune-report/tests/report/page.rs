@@ -1,3 +1,4 @@
+use oncotune_encoding::predictors::Predictors;
 use oncotune_encoding::{Cohort, Column, Impute, Recipe, Scale, Table};
 use oncotune_metrics::Metric;
 use oncotune_models::{Booster, Logistic};
@@ -105,6 +106,21 @@ fn features_are_shown_in_their_own_units_with_their_gaps() {
     assert!(
         texts(svg).ends_with(&["0".into(), "1".into()]) && caption.starts_with("Missing in 25.0% of rows.")
     );
+}
+
+#[test]
+fn a_gap_in_a_derived_feature_counts_though_the_recipe_fills_it() {
+    let sift = (0..200).map(|row| if row % 4 == 0 { f64::NAN } else { noise(row, 0) });
+    let columns = [
+        Column::numbers("SIFT_score", sift),
+        Column::text("PROVEAN_pred", (0..200).map(|row| ["D", "N"][row % 2])),
+        Column::numbers("ExAC_AF", (0..200).map(|row| 0.01 * noise(row, 1))),
+    ];
+    let cohort = Cohort::from_labels(Table::new(columns).unwrap(), (0..200).map(|row| noise(row, 0) < 0.4));
+    let mut experiment = Experiment::new(cohort.unwrap(), Folds::hold_out(0.5)).unwrap();
+    let recipe = Recipe::predictors(Predictors::default(), ["SIFT_score"]).impute(Impute::Median);
+    experiment.fit("logistic", &Workflow::new(recipe).bare(), Logistic::params()).unwrap();
+    assert!(Report::new("Title", &experiment).render().unwrap().contains("Missing in 25.0% of rows."));
 }
 
 #[test]

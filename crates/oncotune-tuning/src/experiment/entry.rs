@@ -63,7 +63,7 @@ impl fmt::Debug for Entry {
     }
 }
 
-/// Prints as `de: Accuracy 0.941 (0.927 to 0.953), MCC ...`.
+/// Prints as `de: accuracy 0.941 (0.927 to 0.953), MCC ...`.
 impl fmt::Display for Entry {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: {}", self.name, self.held_out)

@@ -15,7 +15,7 @@ pub struct HeldOut {
     splits: Vec<Range<usize>>,
     truth: Vec<bool>,
     probabilities: Vec<f64>,
-    calls: Vec<bool>,
+    classes: Vec<bool>,
     weights: Option<Vec<f64>>,
     groups: Option<Vec<u32>>,
     evaluation: OnceLock<Evaluation>,
@@ -45,7 +45,7 @@ impl HeldOut {
             splits: splits.iter().map(stretch).collect(),
             truth: rows.iter().map(|&row| tested.labels()[row]).collect(),
             probabilities: predictions.iter().map(|prediction| prediction.probability).collect(),
-            calls: predictions.iter().map(|prediction| prediction.class == Some(true)).collect(),
+            classes: predictions.iter().map(|prediction| prediction.class == Some(true)).collect(),
             weights: tested.weights().map(|weights| rows.iter().map(|&row| weights[row]).collect()),
             groups: (repeats || tested.groups().is_some()).then(|| rows.iter().map(group).collect()),
             rows,
@@ -69,7 +69,7 @@ impl HeldOut {
 
     fn view(&self, part: Range<usize>) -> oncotune_metrics::Result<Predictions<'_>> {
         Predictions::from_probabilities(&self.truth[part.clone()], &self.probabilities[part.clone()])?
-            .with_decisions(&self.calls[part.clone()])?
+            .with_classes(&self.classes[part.clone()])?
             .weighted(self.weights.as_ref().map(|weights| &weights[part.clone()]))?
             .grouped(self.groups.as_ref().map(|groups| &groups[part]))
     }
@@ -84,9 +84,9 @@ impl HeldOut {
         &self.rows
     }
 
-    /// Whether each row was called positive.
-    pub fn calls(&self) -> &[bool] {
-        &self.calls
+    /// Each row's predicted class.
+    pub fn classes(&self) -> &[bool] {
+        &self.classes
     }
 
     /// Every metric of the pooled predictions.

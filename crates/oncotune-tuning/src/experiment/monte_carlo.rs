@@ -24,7 +24,7 @@ impl Draws {
 }
 
 impl HeldOut {
-    /// Draws a `share` of the test rows without replacement, `draws` times, as do Nascimento et al. (2020) did.
+    /// Draws a `share` of the test rows without replacement, `draws` times, after do Nascimento et al. (2020).
     ///
     /// The deviation describes these rows alone, and ignores groups; [`estimate`](Self::estimate) gives an
     /// interval for new data. Weights count as copies, so they must be whole. A draw costs a random number

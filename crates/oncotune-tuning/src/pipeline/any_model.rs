@@ -34,7 +34,7 @@ macro_rules! built_in {
         impl Serialize for AnyModel {
             fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
                 $(if let Some(model) = self.downcast_ref::<$model>() { return model.serialize(serializer); })*
-                Err(serde::ser::Error::custom("the model is not built in; save it from a `Pipeline` of its own type"))
+                Err(serde::ser::Error::custom("the model is not built in; give the pipeline its type with `downcast`, and save that"))
             }
         }
     };

@@ -2,18 +2,20 @@
 
 use ndarray::{Array2, ArrayView2, Axis};
 use oncotune_encoding::{Cohort, Table};
-use oncotune_metrics::{Metric, Predictions};
+use oncotune_metrics::Metric;
 use oncotune_models::{AdaBoost, Booster, Classifier, Forest, Importance, RuleTree};
+use oncotune_optimizers::Value;
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
 use super::any_model::downcast;
-use super::{Pipeline, spread};
+use super::{Pipeline, rows_where, spread};
+use crate::decision::Validation;
 use crate::error::require;
 use crate::workflow::in_order;
-use crate::{Error, Result};
+use crate::{Error, Result, Scores};
 
 /// What each feature did to each row's score, before calibration.
 #[derive(Clone, Debug)]
@@ -21,7 +23,7 @@ use crate::{Error, Result};
 pub struct Contributions {
     /// The rows of the table that could be classified; the matrices have one row for each.
     pub rows: Vec<usize>,
-    /// The encoded features, in the order of [`Encoder::feature_names`](oncotune_encoding::Encoder::feature_names).
+    /// Their [raw features](oncotune_encoding::Encoder::raw_features): unscaled, and NaN where missing.
     pub features: Array2<f64>,
     /// How far each feature moved the score towards the positive class.
     pub effects: Array2<f64>,
@@ -32,11 +34,12 @@ pub struct Contributions {
 impl<M: Classifier + 'static> Pipeline<M> {
     /// Each feature's effect on each row's score.
     ///
-    /// For boosting and forests these are exact TreeSHAP values. For any other model, an effect is how far
+    /// For boosting, forests and AdaBoost these are exact TreeSHAP values. For any other model, an effect is how far
     /// the score falls when the feature alone is set to its training mean, at one prediction per feature.
     pub fn contributions(&self, table: &Table) -> Result<Contributions> {
-        let (classifiable, features) = self.encode(table)?;
-        let (model, x) = (&self.model, features.view());
+        let (classifiable, rows) = self.classifiable_rows(table)?;
+        let encoded = self.encoder.transform(&rows)?;
+        let (model, x) = (&self.model, encoded.view());
         let shap = (downcast::<Booster>(model).map(|model| model.shap_values(x)))
             .or_else(|| downcast::<Forest>(model).map(|model| model.shap_values(x)))
             .or_else(|| downcast::<AdaBoost>(model).map(|model| model.shap_values(x)));
@@ -44,12 +47,8 @@ impl<M: Classifier + 'static> Pipeline<M> {
             Some(shap) => (shap.values, Some(shap.base)),
             None => (occlusion(model, x, &self.feature_means)?, None),
         };
-        Ok(Contributions {
-            rows: (0..table.rows()).filter(|&row| classifiable[row]).collect(),
-            features,
-            effects,
-            base,
-        })
+        let features = self.encoder.raw_features(&rows)?;
+        Ok(Contributions { rows: rows_where(&classifiable), features, effects, base })
     }
 
     /// For each row, its `count` largest [contributions](Self::contributions) in words, such as
@@ -61,17 +60,14 @@ impl<M: Classifier + 'static> Pipeline<M> {
             return Ok(spread(&classifiable, paths).map(Option::unwrap_or_default).collect());
         }
         let Contributions { rows, features, effects, .. } = self.contributions(table)?;
-        let (names, scalings) = (self.encoder.feature_names(), self.encoder.scalings());
+        let names = self.encoder.feature_names();
         let mut reasons = vec![String::new(); table.rows()];
         for ((row, values), effects) in rows.into_iter().zip(features.rows()).zip(effects.rows()) {
             let mut largest: Vec<usize> =
                 (0..names.len()).filter(|&feature| effects[feature] != 0.0).collect();
             largest.sort_by(|&a, &b| effects[b].abs().total_cmp(&effects[a].abs()));
             let describe = |&feature: &usize| {
-                let value = scalings
-                    .get(feature)
-                    .map_or(values[feature], |by| values[feature] * by.divisor + by.offset);
-                format!("{} {} ({:+.2})", names[feature], readable(value), effects[feature])
+                format!("{} {} ({:+.2})", names[feature], readable(values[feature]), effects[feature])
             };
             reasons[row] = largest.iter().take(count).map(describe).collect::<Vec<_>>().join("; ");
         }
@@ -80,9 +76,10 @@ impl<M: Classifier + 'static> Pipeline<M> {
 
     /// Each feature's importance in a tree ensemble's splits, largest first; `None` for other models.
     pub fn split_importance(&self, kind: Importance) -> Option<Vec<(String, f64)>> {
-        let booster = downcast::<Booster>(&self.model).map(|model| model.importance(kind));
-        let values =
-            booster.or_else(|| downcast::<Forest>(&self.model).map(|model| model.importance(kind)))?;
+        let model = &self.model;
+        let values = (downcast::<Booster>(model).map(|model| model.importance(kind)))
+            .or_else(|| downcast::<Forest>(model).map(|model| model.importance(kind)))
+            .or_else(|| downcast::<AdaBoost>(model).map(|model| model.importance(kind)))?;
         Some(self.ranked(values))
     }
 
@@ -97,13 +94,11 @@ impl<M: Classifier + 'static> Pipeline<M> {
     ) -> Result<Vec<(String, f64)>> {
         require(repeats > 0, "repeats", repeats, "at least 1")?;
         let (classifiable, x) = self.encode(&cohort.table().clone().into_part())?;
-        let cohort = cohort.select(&(0..cohort.rows()).filter(|&row| classifiable[row]).collect::<Vec<_>>());
+        let cohort = cohort.select(&rows_where(&classifiable));
         let loss = |x: ArrayView2<'_, f64>| {
-            let (probabilities, calls): (Vec<f64>, Vec<bool>) =
-                self.predict_encoded(x)?.iter().map(|row| (row.probability, row.class == Some(true))).unzip();
-            let predictions =
-                Predictions::from_probabilities(cohort.labels(), &probabilities)?.with_decisions(&calls)?;
-            let score = metric.score(&predictions.weighted(cohort.weights())?);
+            let (scores, shift) = (&Scores::of(&self.model, x)?, self.decision.shift);
+            let rows = Validation { scores, labels: cohort.labels(), weights: cohort.weights(), shift };
+            let score = self.decision.score(metric, &rows)?;
             let score = score
                 .ok_or_else(|| Error::Mismatch(format!("{} is undefined on these rows", metric.label())))?;
             Ok::<_, Error>(if metric.higher_is_better() { -score } else { score })
@@ -156,12 +151,11 @@ fn occlusion(model: &dyn Classifier, x: ArrayView2<'_, f64>, means: &[f64]) -> R
 
 /// Whole numbers in full, and others to three significant digits.
 fn readable(value: f64) -> String {
-    let whole = value.round() + 0.0;
     if value.is_nan() {
         "missing".into()
-    } else if (value - whole).abs() < 1e-9 {
-        whole.to_string()
+    } else if value.fract() == 0.0 {
+        (value + 0.0).to_string()
     } else {
-        format!("{value:.*}", (2.0 - value.abs().log10().floor()).max(0.0) as usize)
+        format!("{:.3}", Value::Real(value))
     }
 }

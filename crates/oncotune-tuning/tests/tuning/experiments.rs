@@ -25,6 +25,34 @@ fn the_majority_baseline_is_the_arithmetic_one() {
 }
 
 #[test]
+fn an_experiment_prints_every_result_and_what_went_less_than_well() {
+    let patients = Column::numbers("patient", (0..12).map(|row| f64::from(row / 2)));
+    let table = Table::new([patients, Column::numbers("x", (0..12).map(f64::from))]).unwrap();
+    let rows =
+        Cohort::from_labels(table, (0..12).map(|row| row < 6)).unwrap().grouped_by(["patient"]).unwrap();
+    assert!(Experiment::new(rows.clone(), Folds::k_fold(3)).unwrap().notes().is_empty());
+
+    let mut experiment = Experiment::new(rows, Folds::k_fold(6)).unwrap();
+    assert_fails(experiment.best(), "no model yet");
+    experiment.fit("logistic", &Workflow::new(Recipe::columns(["x"])).bare(), Logistic::params()).unwrap();
+    let text = experiment.to_string();
+    let starts = [
+        "Test rows: stratified 6-fold",
+        "logistic: accuracy",
+        "majority: accuracy 0.500",
+        "note: 6 of 6 test folds lack a class",
+    ];
+    assert_eq!(text.lines().count(), starts.len(), "{text}");
+    assert!(text.lines().zip(starts).all(|(line, start)| line.starts_with(start)), "{text}");
+}
+
+#[test]
+fn an_error_returned_from_main_reads_as_its_message() {
+    let error = Experiment::new(cohort(100, 1), Folds::hold_out(20.0)).unwrap_err();
+    assert_eq!(format!("{error:?}"), "hold-out share is 20, but must be above 0 and below 1");
+}
+
+#[test]
 fn the_winner_is_chosen_on_validation_rows() {
     // Only `signal` predicts the training rows, and only `noise` the test rows.
     let (training, test) = (cohort(500, 2), cohort(500, 3));

@@ -1,7 +1,7 @@
 use approx::assert_abs_diff_eq;
-use oncotune_encoding::{Column, Recipe, Scale};
+use oncotune_encoding::{Column, Impute, Recipe, Scale};
 use oncotune_metrics::Metric;
-use oncotune_models::{Booster, Classifier, Importance, Logistic};
+use oncotune_models::{AdaBoost, Booster, Classifier, Importance, Logistic};
 use oncotune_tuning::Workflow;
 
 use crate::{cohort, column_of, workflow};
@@ -26,7 +26,22 @@ fn reasons_name_the_feature_in_its_own_units() {
     // The true effect is 2 * 1.5, on the scale of log-odds.
     assert_abs_diff_eq!(pipeline.contributions(&patient).unwrap().effects[[0, 0]], 3.0, epsilon = 0.2);
     let reasons = pipeline.reasons(&patient, 2).unwrap().remove(0);
-    assert!(reasons.starts_with("signal 1.50 (+") && reasons.contains("; noise 2 ("), "{reasons}");
+    assert!(reasons.starts_with("signal 1.5 (+") && reasons.contains("; noise 2 ("), "{reasons}");
+}
+
+#[test]
+fn reasons_do_not_pass_a_filled_gap_off_as_a_value() {
+    let workflow = Workflow::new(Recipe::all_columns().impute(Impute::Constant(3.0)));
+    let pipeline = workflow.fit(&cohort(400, 2), &Logistic::params()).unwrap();
+    let patient = column_of("signal", [f64::NAN]).with_column(Column::numbers("noise", [2.0])).unwrap();
+    let reasons = pipeline.reasons(&patient, 1).unwrap().remove(0);
+    assert!(reasons.starts_with("signal missing (+"), "{reasons}");
+}
+
+#[test]
+fn adaboost_has_split_importance_too() {
+    let pipeline = workflow().bare().fit(&cohort(400, 1), &AdaBoost::params().rounds(5)).unwrap();
+    assert_eq!(pipeline.split_importance(Importance::TotalGain).unwrap()[0].0, "signal");
 }
 
 #[test]

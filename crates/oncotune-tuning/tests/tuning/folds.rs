@@ -23,11 +23,9 @@ fn p24_folds_are_both_grouped_and_stratified() {
             assert!(patients_in(train).iter().all(|patient| !tested.contains(patient)));
         }
         assert_eq!(splits.iter().map(|split| split.test.len()).sum::<usize>(), 12);
-        assert_eq!(Folds::warning(&splits, &labels), None);
 
         let six = Folds::k_fold(6).seed(seed).split(&labels, Some(&PATIENTS)).unwrap();
         assert!(six.iter().all(|split| patients_in(&split.test).len() == 1));
-        assert!(Folds::warning(&six, &labels).unwrap().contains("6 of 6 test folds lack a class"));
     }
     assert_fails(Folds::k_fold(7).split(&labels, Some(&PATIENTS)), "there are 6 groups");
 }

@@ -118,7 +118,10 @@ impl Classifier for FirstColumn {
 fn a_model_of_ones_own_saves_in_the_same_format() {
     let rows = cohort(100, 3);
     let pipeline = workflow().fit(&rows, &FirstColumn { sign: 1.0 }).unwrap();
-    let (_folder, path) = saved(&pipeline);
+    // An experiment hands its pipelines out without their models' types.
+    let untyped = pipeline.clone().into_any();
+    assert!(untyped.downcast::<Logistic>().is_none());
+    let (_folder, path) = saved(&untyped.downcast::<FirstColumn>().unwrap());
     let loaded = Pipeline::<FirstColumn>::load_as(&path).unwrap();
     assert_eq!(loaded.predict(rows.table()).unwrap(), pipeline.predict(rows.table()).unwrap());
     assert_fails(Pipeline::load(&path), "load_as");
