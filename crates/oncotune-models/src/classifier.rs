@@ -1,6 +1,9 @@
 //! What every model can do, and what every set of parameters can do.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use ndarray::{Array1, ArrayView2};
+use rayon::prelude::*;
 
 use crate::{Error, Result, TrainingSet};
 
@@ -20,11 +23,16 @@ pub trait Classifier: Send + Sync {
 
     /// The probability of the positive class, per row.
     fn probabilities(&self, x: ArrayView2<'_, f64>) -> Result<Array1<f64>> {
-        let mut values = self.scores(x)?;
-        for value in &mut values {
-            *value = self.probability_of(*value).ok_or(Error::Uncalibrated)?;
+        let (mut values, lacks_one) = (self.scores(x)?, AtomicBool::new(false));
+        let convert = |value: &mut f64| match self.probability_of(*value) {
+            Some(probability) => *value = probability,
+            None => lacks_one.store(true, Relaxed),
+        };
+        match values.as_slice_mut() {
+            Some(values) => for_each_chunk(values, 4096, |_, values| values.iter_mut().for_each(convert)),
+            None => values.iter_mut().for_each(convert),
         }
-        Ok(values)
+        if lacks_one.into_inner() { Err(Error::Uncalibrated) } else { Ok(values) }
     }
 
     /// The likelier class per row: a probability above one half or, without one, a positive score.
@@ -61,6 +69,15 @@ pub fn sigmoid(log_odds: f64) -> f64 {
 pub fn logit(probability: f64) -> f64 {
     let p = probability.clamp(f64::EPSILON, 1.0 - f64::EPSILON);
     (p / (1.0 - p)).ln()
+}
+
+/// Works on each chunk of `values`, given where it begins. A single chunk stays on the calling thread.
+pub(crate) fn for_each_chunk(values: &mut [f64], size: usize, work: impl Fn(usize, &mut [f64]) + Sync) {
+    if values.len() > size {
+        values.par_chunks_mut(size).enumerate().for_each(|(chunk, values)| work(chunk * size, values));
+    } else if !values.is_empty() {
+        work(0, values);
+    }
 }
 
 pub(crate) fn require_width(x: ArrayView2<'_, f64>, expected: usize) -> Result<()> {

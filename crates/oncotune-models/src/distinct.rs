@@ -3,7 +3,7 @@
 use ndarray::{Array2, ArrayView1, ArrayView2};
 use rayon::prelude::*;
 
-use crate::TrainingSet;
+use crate::{TrainingSet, simd};
 
 /// Training rows with copies merged into weights, and weightless rows gone, in order of first sight.
 pub(crate) struct Merged {
@@ -59,6 +59,7 @@ impl Distinct {
         let mask = slots.len() - 1;
         for row in (0..count).filter(|&row| set.weight(row) > 0.0) {
             let hash = hashes[row];
+            simd::prefetch(&slots[hashes[(row + 16).min(count - 1)] as usize & mask]);
             let is_same = |kept: usize| {
                 let other: usize = rows[kept];
                 hashes[kept] == hash

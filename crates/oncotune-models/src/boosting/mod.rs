@@ -28,6 +28,7 @@
 //!
 //! - Values are `f64`, so neighbouring genomic positions stay apart, and thresholds lie midway between them.
 //! - Bins hold like numbers of distinct rows, whatever their weights.
+//! - Under [`BoosterParams::column_sample`], features take turns in random order, so each is used as often.
 //! - A weight of 3 is three copies of a row, also to [`BoosterParams::row_sample`].
 //! - Gradients are summed as integers, so the same seed gives the same bits on any number of threads and
 //!   any instruction set. Where rounding would show, as under very unequal weights, sums are `f64`.

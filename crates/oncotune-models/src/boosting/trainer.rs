@@ -35,9 +35,11 @@ pub(super) struct Trainer<'a> {
     gradients: Vec<Gradient>,
     /// For [`RowSample`]; empty if rows are not sampled.
     spreads: Vec<f32>,
+    /// Every feature, after the number of trees that have drawn it.
+    draws: Vec<(usize, usize)>,
     /// The features that `layout` holds.
     features: Vec<usize>,
-    layout: Layout,
+    layout: Layout<'a>,
     spares: Spares,
     rows: RowBuffer,
     held_out: Option<&'a Codes>,
@@ -72,6 +74,7 @@ impl<'a> Trainer<'a> {
             last_tree: Router::default(),
             gradients: vec![[0.0; 2]; data.codes.padded_rows()],
             spreads: copies.iter().map(|copies| copies.max(1.0).sqrt().recip()).collect(),
+            draws: (0..data.features()).map(|feature| (0, feature)).collect(),
             features: Vec::new(),
             layout: Layout::default(),
             spares: Spares::default(),
@@ -145,8 +148,11 @@ impl<'a> Trainer<'a> {
         let mut features = self.data.varying.clone();
         if wanted < all {
             let mut is_drawn = vec![false; all];
-            for feature in rand::seq::index::sample(&mut self.rng, all, wanted) {
-                is_drawn[feature] = true;
+            // The features take turns: by chance alone, a useful one could sit out many trees in a row.
+            self.draws.shuffle(&mut self.rng);
+            self.draws.sort_by_key(|&(count, _)| count);
+            for (count, feature) in &mut self.draws[..wanted] {
+                (*count, is_drawn[*feature]) = (*count + 1, true);
             }
             features.retain(|&feature| is_drawn[feature]);
         }

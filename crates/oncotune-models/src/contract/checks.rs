@@ -164,7 +164,10 @@ fn width(subject: &Subject<'_>) -> Outcome {
     let model = subject.fit(&Sample::training())?;
     [0, 3, 5].into_iter().try_for_each(|columns| {
         let refused = model.scores(Array2::zeros((2, columns)).view()).is_err();
-        ensure(refused, format!("a model of 4 columns scores {columns}"))
+        ensure(
+            refused,
+            format!("a model of 4 columns gave scores for {columns} columns, where an error is due"),
+        )
     })
 }
 

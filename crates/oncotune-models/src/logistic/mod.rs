@@ -103,14 +103,14 @@ impl TryFrom<Saved> for Logistic {
 
 /// Checked parameters of [`Logistic`].
 #[derive(Clone, Debug, PartialEq)]
-pub struct ValidLogisticParams {
+pub struct LogisticValidParams {
     c: f64,
     class_weight: ClassWeight,
 }
 
 model_params! {
     /// Parameters of [`Logistic`].
-    LogisticParams(ValidLogisticParams) => Logistic
+    LogisticParams(LogisticValidParams) => Logistic
 }
 
 impl LogisticParams {
@@ -127,13 +127,13 @@ impl LogisticParams {
     }
 }
 
-impl Default for ValidLogisticParams {
+impl Default for LogisticValidParams {
     fn default() -> Self {
         Self { c: 1.0, class_weight: ClassWeight::Equal }
     }
 }
 
-impl ValidLogisticParams {
+impl LogisticValidParams {
     fn check(&self) -> Result<()> {
         require(self.c.is_normal() && self.c > 0.0, "c", self.c, "finite and above 0")?;
         self.class_weight.check()

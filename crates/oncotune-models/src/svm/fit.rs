@@ -6,7 +6,7 @@ use super::dual::{Dual, Solution, gap};
 use super::gram::{Frame, Gram};
 use super::matrix::Matrix;
 use super::model::Boundary;
-use super::params::{Softness, ValidSvmParams};
+use super::params::{Softness, SvmValidParams};
 use super::solver::{CacheSizes, Solver, Source};
 use super::{Kernel, Svm, linear};
 use crate::{Error, Result};
@@ -19,7 +19,7 @@ pub(super) struct Fit<'a> {
     pub(super) x: ArrayView2<'a, f64>,
     pub(super) limits: &'a [f64],
     pub(super) kernel: Kernel,
-    pub(super) params: &'a ValidSvmParams,
+    pub(super) params: &'a SvmValidParams,
 }
 
 impl Fit<'_> {

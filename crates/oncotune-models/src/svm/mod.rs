@@ -44,7 +44,7 @@ mod solver;
 
 pub use kernel::Kernel;
 pub use model::Svm;
-pub use params::{SvmParams, ValidSvmParams};
+pub use params::{SvmParams, SvmValidParams};
 pub use rows::SvmRows;
 
 #[cfg(test)]

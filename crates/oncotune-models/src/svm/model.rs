@@ -119,9 +119,16 @@ impl Classifier for Svm {
     }
 
     fn warning(&self) -> Option<String> {
-        let advice = "scale the columns, lower `c`, or raise `max_iterations`";
-        (!self.converged)
-            .then(|| format!("the SVM stopped at its iteration limit before it converged; {advice}"))
+        if !self.converged {
+            let advice = "scale the columns, lower `c`, or raise `max_iterations`";
+            return Some(format!("the SVM stopped at its iteration limit before it converged; {advice}"));
+        }
+        let variances = self.support_vectors()?.var_axis(Axis(0), 0.0);
+        let total = variances.sum();
+        let widest = variances.iter().position(|&variance| 0.999 * total < variance && variance < total)?;
+        Some(format!(
+            "column {widest} is on so large a scale that the SVM ignores the others; scale the columns"
+        ))
     }
 }
 

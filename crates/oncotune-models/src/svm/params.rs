@@ -13,7 +13,7 @@ pub(super) enum Softness {
 
 /// Checked parameters of [`Svm`].
 #[derive(Clone, Debug, PartialEq)]
-pub struct ValidSvmParams {
+pub struct SvmValidParams {
     pub(super) kernel: Option<Kernel>,
     pub(super) softness: Softness,
     pub(super) class_weight: ClassWeight,
@@ -25,7 +25,7 @@ pub struct ValidSvmParams {
 
 model_params! {
     /// Parameters of [`Svm`]. The defaults are those of scikit-learn's `SVC`.
-    SvmParams(ValidSvmParams) => Svm
+    SvmParams(SvmValidParams) => Svm
 }
 
 impl SvmParams {
@@ -84,7 +84,7 @@ impl SvmParams {
     }
 }
 
-impl Default for ValidSvmParams {
+impl Default for SvmValidParams {
     fn default() -> Self {
         Self {
             kernel: None,
@@ -98,7 +98,7 @@ impl Default for ValidSvmParams {
     }
 }
 
-impl ValidSvmParams {
+impl SvmValidParams {
     fn check(&self) -> Result<()> {
         self.kernel.map_or(Ok(()), Kernel::check)?;
         match self.softness {

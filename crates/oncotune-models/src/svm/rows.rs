@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::fit::Fit;
 use super::gram::Frame;
 use super::matrix::Matrix;
-use super::params::{Softness, ValidSvmParams};
+use super::params::{Softness, SvmValidParams};
 use super::solver::CacheSizes;
 use super::{Kernel, Svm, SvmParams};
 use crate::calibration::Method;
@@ -68,7 +68,7 @@ impl SvmRows {
         Ok(Self { rows: Merged::new(rows), shared: None })
     }
 
-    pub(super) fn fit(&self, params: &ValidSvmParams) -> Result<Svm> {
+    pub(super) fn fit(&self, params: &SvmValidParams) -> Result<Svm> {
         let kernel = params.kernel.unwrap_or_else(|| self.default_kernel());
         let limits = self.limits(params)?;
         let shared = self.shared.as_ref().map(|shared| &shared[usize::from(kernel.is_radial())]);
@@ -99,7 +99,7 @@ impl SvmRows {
     }
 
     /// The far end of each row's coefficient.
-    fn limits(&self, params: &ValidSvmParams) -> Result<Vec<f64>> {
+    fn limits(&self, params: &SvmValidParams) -> Result<Vec<f64>> {
         let rows = || self.rows.labels.iter().map(|&label| usize::from(label)).zip(&self.rows.weights);
         let mut totals = [0.0; 2];
         rows().for_each(|(class, weight)| totals[class] += weight);

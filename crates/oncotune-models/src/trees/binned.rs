@@ -31,6 +31,7 @@ pub(crate) fn require_max_bins(max_bins: usize) -> Result<()> {
 pub(crate) struct BinnedRows {
     pub(crate) cuts: Vec<Cuts>,
     pub(crate) codes: Codes,
+    pub(super) has_missing: Vec<bool>,
     /// The features that are not constant: no other can split.
     pub(crate) varying: Vec<usize>,
     /// Empty unless [`BinnedRows::bundled`] found some.
@@ -67,10 +68,9 @@ impl BinnedRows {
         let groups = groups.into_par_iter().with_min_len(1 + 5_000 / (width * sample.len()));
         let cuts: Vec<Cuts> = groups.flat_map_iter(|x| choose_cuts(x, &rows, &sample, max_bins)).collect();
         let codes = Codes::new(x, &rows, &Vec::from_iter(cuts.iter().enumerate()));
-        let varies = |&feature: &usize| {
-            cuts[feature].last_bin() > 1 || codes.column(feature)[..rows.len()].contains(&MISSING)
-        };
-        let varying = (0..x.ncols()).filter(varies).collect();
+        let has_missing: Vec<bool> =
+            (0..x.ncols()).map(|feature| codes.column(feature)[..rows.len()].contains(&MISSING)).collect();
+        let varying = (0..x.ncols()).filter(|&at| cuts[at].last_bin() > 1 || has_missing[at]).collect();
 
         let heaviest = weights.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
         let weight_unit = power_of_two_below(heaviest);
@@ -86,6 +86,7 @@ impl BinnedRows {
         Ok(Self {
             cuts,
             codes,
+            has_missing,
             varying,
             bundles: Vec::new(),
             signed_weights,

@@ -8,7 +8,7 @@ use super::codes::Codes;
 use super::cuts::Cuts;
 
 /// A feature with more bins would rarely find room in a bundle.
-const MOST_BINS: u8 = 64;
+pub(super) const MOST_BINS: u8 = 64;
 
 /// Rows that each combination needs to repay the work of spreading it over the members at every node.
 const ROWS_PER_CODE: usize = 32;
@@ -27,9 +27,25 @@ pub(super) struct Bundle {
 pub(super) struct Member {
     pub(super) feature: usize,
     /// The feature's bin in each combination, the first of which has code 1.
-    pub(super) bins: Vec<u8>,
+    bins: Vec<u8>,
     /// The bin of most combinations. Its sum is what the others leave of the total.
-    pub(super) usual_bin: u8,
+    usual_bin: u8,
+    /// The other combinations, each with its bin.
+    unusual: Vec<(u8, u8)>,
+}
+
+impl Member {
+    /// The feature's sums by bin, from the bundle's by code and their total.
+    #[inline]
+    pub(super) fn sums(&self, by_code: &[i64; 256], total: i64, by_bin: &mut [i64]) {
+        by_bin.fill(0);
+        let mut rest = total;
+        for &(code, bin) in &self.unusual {
+            by_bin[usize::from(bin)] += by_code[usize::from(code)];
+            rest -= by_code[usize::from(code)];
+        }
+        by_bin[usize::from(self.usual_bin)] = rest;
+    }
 }
 
 /// Bundles of two features or more, by first fit.
@@ -50,6 +66,8 @@ pub(super) fn find(codes: &Codes, cuts: &[Cuts], features: &[usize]) -> Vec<Bund
         let mut counts = [0; MOST_BINS as usize];
         member.bins.iter().for_each(|&bin| counts[usize::from(bin)] += 1);
         member.usual_bin = (0..MOST_BINS).max_by_key(|&bin| counts[usize::from(bin)]).unwrap_or(0);
+        let combinations = (1..=u8::MAX).zip(member.bins.iter().copied());
+        member.unusual = combinations.filter(|&(_, bin)| bin != member.usual_bin).collect();
     }
     bundles
 }
@@ -83,6 +101,7 @@ impl Bundle {
             feature,
             bins: pairs.iter().map(|&(_, bin)| bin).collect(),
             usual_bin: 0,
+            unusual: Vec::new(),
         });
         true
     }

@@ -1,6 +1,7 @@
 //! A sum of trees: what every tree model is once it is fitted.
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 use rayon::prelude::*;
@@ -11,14 +12,15 @@ use super::cuts::{Cuts, MAX_CUTS};
 use super::router::{Router, Test};
 use super::shap::{self, ShapValues};
 use super::tree::{Node, Split, Subtree, Tree};
-use crate::classifier::require_width;
+use super::walk::Walker;
+use crate::classifier::{for_each_chunk, require_width};
 use crate::{Error, Result};
 
 /// Rows that are binned together and stay in cache while every tree scores them.
 const CHUNK: usize = 8 * TILE;
 
 /// Fewer rows than this are scored one by one.
-const FEW_ROWS: usize = 8;
+const FEW_ROWS: usize = 12;
 
 /// The most columns that a saved model may claim.
 const MAX_FEATURES: usize = 1 << 26;
@@ -38,7 +40,7 @@ pub enum Importance {
 }
 
 /// A base score, plus one leaf from each tree.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(try_from = "Saved")]
 pub(crate) struct Ensemble {
     features: usize,
@@ -47,8 +49,20 @@ pub(crate) struct Ensemble {
     /// The features that the trees use, ascending, each cut at just the trees' thresholds.
     #[serde(skip)]
     columns: Vec<(usize, Cuts)>,
+    /// The trees in the forms that score rows. Each is compiled when it is first needed.
     #[serde(skip)]
-    router: Router,
+    router: OnceLock<Router>,
+    #[serde(skip)]
+    walker: OnceLock<Walker>,
+    /// Whether the trees take fewer steps on a row than binning it would take values.
+    #[serde(skip)]
+    reads_little: bool,
+}
+
+impl PartialEq for Ensemble {
+    fn eq(&self, other: &Self) -> bool {
+        (self.features, self.base_score, &self.trees) == (other.features, other.base_score, &other.trees)
+    }
 }
 
 #[derive(Deserialize)]
@@ -96,8 +110,13 @@ impl Ensemble {
             cuts.sort_unstable_by(f64::total_cmp);
             columns.push((feature, Cuts::new(&cuts)));
         }
-        let router = Router::new(&trees, &|split| locate(&columns, split));
-        Ok(Self { features, base_score, trees, columns, router })
+        let mut steps = trees.iter().scan(0, |steps, tree| {
+            *steps += tree.subtrees()[0].depth;
+            Some(*steps)
+        });
+        let reads_little = steps.all(|steps| steps < columns.len());
+        let (router, walker) = (OnceLock::new(), OnceLock::new());
+        Ok(Self { features, base_score, trees, columns, router, walker, reads_little })
     }
 
     pub(crate) fn base_score(&self) -> f64 {
@@ -110,19 +129,19 @@ impl Ensemble {
 
     pub(crate) fn scores(&self, x: ArrayView2<'_, f64>) -> Result<Array1<f64>> {
         require_width(x, self.features)?;
-        if x.nrows() < FEW_ROWS {
-            let mut bins = vec![0; self.columns.len()];
-            let score = |row: usize| {
-                for (bin, (feature, cuts)) in bins.iter_mut().zip(&self.columns) {
-                    *bin = cuts.bin(x[[row, *feature]]);
-                }
-                self.router.add_score(&bins, self.base_score)
-            };
-            return Ok((0..x.nrows()).map(score).collect());
+        if x.nrows() < FEW_ROWS || self.reads_little {
+            let features = || self.columns.iter().map(|&(feature, _)| feature).collect();
+            let walker = self.walker.get_or_init(|| Walker::new(&self.trees, features()));
+            let mut scores = vec![self.base_score; x.nrows()];
+            for_each_chunk(&mut scores, TILE, |first, scores| walker.add_scores(x, first, scores));
+            return Ok(scores.into());
         }
-        let mut scores = vec![self.base_score; x.nrows().next_multiple_of(TILE)];
-        scores.par_chunks_mut(CHUNK).enumerate().for_each(|(chunk, scores)| {
-            self.router.add_scores(&self.bin(x, chunk * CHUNK, CHUNK), 0, scores);
+        let router =
+            self.router.get_or_init(|| Router::new(&self.trees, &|split| locate(&self.columns, split)));
+        let mut scores = vec![0.0; x.nrows().next_multiple_of(TILE)];
+        for_each_chunk(&mut scores, CHUNK, |first, scores| {
+            scores.fill(self.base_score);
+            router.add_scores(&self.bin(x, first, CHUNK), 0, scores);
         });
         scores.truncate(x.nrows());
         Ok(scores.into())

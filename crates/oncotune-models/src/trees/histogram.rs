@@ -1,16 +1,21 @@
 //! Sums of gradients by bin, for eight features at a time.
 //!
+//! A histogram is cumulative: one flat list with the left side's sum for every split. Subtracting and
+//! scanning it then cost what its splits do, however the features differ in their numbers of bins.
+//!
 //! A row's gradient and hessian are rounded to integers and packed into one `i64`. One addition then
 //! updates a bin, a sibling's histogram is an exact subtraction, and no sum depends on the order of
 //! rows, so neither does the tree on the number of threads.
 
-use std::sync::Mutex;
+use std::sync::{Mutex, MutexGuard};
 
 use fearless_simd::{dispatch, prelude::*};
 use rayon::prelude::*;
 
 use super::binned::power_of_two_below;
-use super::layout::{LANES, Layout, Slot};
+use super::bundles::MOST_BINS;
+use super::cuts::MISSING;
+use super::layout::{Block, LANES, Layout};
 use super::rules::{Gradient, Rules, Sum};
 use crate::simd;
 
@@ -26,23 +31,37 @@ const CACHED_WORDS: usize = 64 * 1024;
 /// Bin updates that pay for handing half of them to another thread.
 const WORK_TO_SHARE: usize = 60_000;
 
-/// The packed sums of a block's features, by bin and then by feature, so that a scan over the bins
-/// is one vector addition a step.
+/// The packed sums of a block, by lane and then by code.
 #[derive(Clone)]
 #[repr(align(64))]
-pub(super) struct BlockSums(pub(super) [[i64; LANES]; 256]);
+struct BlockSums([[i64; 256]; LANES]);
 
-/// A node's sums, block by block.
-pub(super) type Histogram = Vec<BlockSums>;
+/// A node's packed sums, in the order of [`Layout::entries`].
+pub(super) type Histogram = Vec<i64>;
 
-/// Histograms that are out of use, kept from tree to tree.
+/// What one thread needs to build a histogram.
 #[derive(Default)]
-pub(crate) struct Spares(Mutex<Vec<Histogram>>);
+struct Scratch {
+    /// All zero between histograms.
+    sums: Vec<BlockSums>,
+    packed: Vec<i64>,
+}
+
+/// Memory that is out of use, kept from node to node and from tree to tree.
+#[derive(Default)]
+pub(crate) struct Spares {
+    histograms: Mutex<Vec<Histogram>>,
+    scratch: Mutex<Vec<Scratch>>,
+}
+
+fn lock<T>(spares: &Mutex<T>) -> MutexGuard<'_, T> {
+    spares.lock().expect("no holder panics")
+}
 
 /// Builds the histograms of one tree.
 #[derive(Clone, Copy)]
 pub(crate) struct Histograms<'a> {
-    pub(super) layout: &'a Layout,
+    pub(super) layout: &'a Layout<'a>,
     spares: &'a Spares,
     gradients: &'a [Gradient],
     /// The amount that the integer 1 stands for.
@@ -52,7 +71,7 @@ pub(crate) struct Histograms<'a> {
 impl<'a> Histograms<'a> {
     /// `mass` bounds both the sum of the hessians and that of the gradients' sizes.
     pub(crate) fn new(
-        layout: &'a Layout,
+        layout: &'a Layout<'a>,
         spares: &'a Spares,
         gradients: &'a [Gradient],
         mass: f64,
@@ -76,13 +95,12 @@ impl<'a> Histograms<'a> {
     }
 
     pub(super) fn total(&self, histogram: &Histogram) -> Sum {
-        let last = histogram.len() - 1;
-        self.unpack(histogram[last].0[..self.layout.blocks[last].bins].iter().map(|bin| bin[0]).sum())
+        self.unpack(histogram[0])
     }
 
     pub(super) fn build(&self, rows: &[u32]) -> Histogram {
         // A second histogram must be cleared and added, which costs as much as a few hundred rows.
-        let shares = (rows.len() * self.layout.stride * LANES / WORK_TO_SHARE).min(rows.len() / 1_000);
+        let shares = (rows.len() * self.layout.blocks.len() * LANES / WORK_TO_SHARE).min(rows.len() / 1_000);
         let threads = if shares > 1 { rayon::current_num_threads() } else { 1 };
         if threads == 1 {
             return self.build_alone(rows);
@@ -90,7 +108,7 @@ impl<'a> Histograms<'a> {
         let parts =
             rows.par_chunks(rows.len().div_ceil(shares.min(2 * threads))).map(|rows| self.build_alone(rows));
         let merge = |mut sum: Histogram, part: Histogram| {
-            self.combine(&mut sum, &part, i64::wrapping_add);
+            combine(&mut sum, &part, i64::wrapping_add);
             self.recycle(part);
             sum
         };
@@ -98,32 +116,25 @@ impl<'a> Histograms<'a> {
     }
 
     pub(super) fn subtract(&self, parent: &mut Histogram, child: &Histogram) {
-        self.combine(parent, child, i64::wrapping_sub);
+        combine(parent, child, i64::wrapping_sub);
     }
 
     pub(super) fn recycle(&self, histogram: Histogram) {
-        self.spares.0.lock().expect("no holder panics").push(histogram);
-    }
-
-    fn combine(&self, target: &mut Histogram, other: &Histogram, operation: impl Fn(i64, i64) -> i64) {
-        dispatch!(simd::level(), _ => {
-            for ((target, other), block) in target.iter_mut().zip(other).zip(&self.layout.blocks) {
-                for (a, b) in target.0[..block.bins].as_flattened_mut().iter_mut().zip(other.0.as_flattened()) {
-                    *a = operation(*a, *b);
-                }
-            }
-        });
+        lock(&self.spares.histograms).push(histogram);
     }
 
     fn build_alone(&self, rows: &[u32]) -> Histogram {
-        let Layout { blocks, stride, .. } = self.layout;
-        let mut histogram = self.spares.0.lock().expect("no holder panics").pop().unwrap_or_default();
-        histogram.resize_with(blocks.len(), || BlockSums([[0; LANES]; 256]));
-        for (sums, block) in histogram.iter_mut().zip(blocks) {
-            sums.0[..block.all_bins].fill([0; LANES]);
-        }
+        const KERNELS: [Kernel; LANES] =
+            [add::<1>, add::<2>, add::<3>, add::<4>, add::<5>, add::<6>, add::<7>, add::<8>];
+        let (blocks, stride) = (&self.layout.blocks, self.layout.blocks.len());
+        let mut histogram = lock(&self.spares.histograms).pop().unwrap_or_default();
+        histogram.resize(self.layout.entries, 0);
+        histogram[self.layout.entries - LANES..].fill(0);
+        let Scratch { mut sums, mut packed } = lock(&self.spares.scratch).pop().unwrap_or_default();
+        sums.resize_with(sums.len().max(stride), || BlockSums([[0; 256]; LANES]));
+        packed.resize(BATCH, 0);
         let is_cached = self.gradients.len() * (stride + 1) <= CACHED_WORDS;
-        let (mut packed, mut codes) = ([0; BATCH], [[0; LANES]; STEP]);
+        let (batches, mut codes) = (rows.len().div_ceil(BATCH), [[0; LANES]; STEP]);
         for (batch, batch_rows) in rows.chunks(BATCH).enumerate() {
             dispatch!(simd::level(), simd => self.round(simd, batch_rows, &mut packed));
             // The rows of a small node lie far apart. The next batch is fetched a few rows at a time,
@@ -132,47 +143,28 @@ impl<'a> Histograms<'a> {
                 .get((batch + 1) * BATCH..)
                 .filter(|_| !is_cached && !is_run(batch_rows))
                 .unwrap_or_default();
-            let mut ahead = next.chunks(STEP.div_ceil(*stride));
-            for (index, (sums, block)) in histogram.iter_mut().zip(&blocks[..*stride]).enumerate() {
-                const KERNELS: [Kernel; LANES] =
-                    [add::<1>, add::<2>, add::<3>, add::<4>, add::<5>, add::<6>, add::<7>, add::<8>];
+            let mut ahead = next.chunks(STEP.div_ceil(stride));
+            for (index, block) in blocks.iter().enumerate() {
+                // With one batch, the blocks take turns in the same cache lines.
+                let sums = &mut sums[if batches == 1 { 0 } else { index }];
                 let source = &self.layout.codes()[index..];
                 for (rows, packed) in batch_rows.chunks(STEP).zip(packed.chunks(STEP)) {
-                    let codes = gather(source, *stride, rows, &mut codes);
+                    let codes = gather(source, stride, rows, &mut codes);
                     self.prefetch(ahead.next().unwrap_or_default());
-                    KERNELS[block.summed_lanes - 1](sums, codes, packed);
+                    KERNELS[block.codes.len() - 1](sums, codes, packed);
+                }
+                if batch + 1 == batches {
+                    dispatch!(simd::level(), _ => sums.drain(block, &mut histogram));
                 }
             }
         }
-        if *stride < blocks.len() {
-            self.unbundle(&mut histogram);
-        }
+        lock(&self.spares.scratch).push(Scratch { sums, packed });
         histogram
-    }
-
-    /// Derives the sums of the bundles' members.
-    fn unbundle(&self, histogram: &mut Histogram) {
-        let Layout { blocks, stride, shares, .. } = self.layout;
-        let total: i64 = histogram[0].0[..blocks[0].all_bins].iter().map(|bin| bin[0]).sum();
-        let place = |slot: Slot| (slot.block as usize, usize::from(slot.bin), usize::from(slot.lane) % LANES);
-        for &(from, to) in shares {
-            let (from, to) = (place(from), place(to));
-            histogram[to.0].0[to.1][to.2] += histogram[from.0].0[from.1][from.2];
-        }
-        for (sums, block) in histogram.iter_mut().zip(blocks).skip(*stride) {
-            let mut rest = [total; LANES];
-            for bin in &sums.0[..block.bins] {
-                rest.iter_mut().zip(bin).for_each(|(rest, sum)| *rest -= sum);
-            }
-            for (lane, (&bin, rest)) in block.usual_bins.iter().zip(rest).enumerate() {
-                sums.0[usize::from(bin)][lane] = rest;
-            }
-        }
     }
 
     #[inline]
     fn prefetch(&self, rows: &[u32]) {
-        let (codes, stride) = (self.layout.codes(), self.layout.stride);
+        let (codes, stride) = (self.layout.codes(), self.layout.blocks.len());
         for &row in rows {
             simd::prefetch(self.gradients.as_ptr().wrapping_add(row as usize));
             let first = codes.as_ptr().wrapping_add(row as usize * stride);
@@ -183,7 +175,7 @@ impl<'a> Histograms<'a> {
 
     /// Packs each row's gradient above its hessian, which is at least 1 so that no row vanishes.
     #[inline(always)]
-    fn round<S: Simd>(&self, simd: S, rows: &[u32], packed: &mut [i64; BATCH]) {
+    fn round<S: Simd>(&self, simd: S, rows: &[u32], packed: &mut [i64]) {
         let mut buffer = [[0.0; 2]; STEP];
         let scale = self.quantum.recip() as f32;
         let floor = S::i32s::from_fn(simd, |lane| if lane % 2 == 0 { 1 } else { i32::MIN });
@@ -202,6 +194,39 @@ impl<'a> Histograms<'a> {
             }
         }
     }
+}
+
+impl BlockSums {
+    /// Writes the block's runs and the total, and clears the sums.
+    #[inline(always)]
+    fn drain(&mut self, block: &Block<'_>, histogram: &mut [i64]) {
+        histogram[0] = self.0[0][..block.codes[0]].iter().sum();
+        let mut unbundled = [0; MOST_BINS as usize + 1];
+        for run in &block.runs {
+            let by_bin = match run.member {
+                None => &self.0[run.lane][..],
+                Some(member) => {
+                    let by_bin = &mut unbundled[..run.splits[0] + 2];
+                    member.sums(&self.0[run.lane], histogram[0], by_bin);
+                    by_bin
+                }
+            };
+            let (missing_right, missing_left) = histogram[run.start..].split_at_mut(run.splits[0]);
+            let mut sum = 0;
+            for (left, bin) in missing_right.iter_mut().zip(&by_bin[1..]) {
+                sum += bin;
+                *left = sum;
+            }
+            for (left, present) in missing_left[..run.splits[1]].iter_mut().zip(missing_right) {
+                *left = *present + by_bin[usize::from(MISSING)];
+            }
+        }
+        self.0.iter_mut().zip(&block.codes).for_each(|(sums, &codes)| sums[..codes].fill(0));
+    }
+}
+
+fn combine(target: &mut [i64], other: &[i64], operation: impl Fn(i64, i64) -> i64) {
+    dispatch!(simd::level(), _ => target.iter_mut().zip(other).for_each(|(a, b)| *a = operation(*a, *b)));
 }
 
 /// Whether ascending rows have no gap, as in a root without sampling.
@@ -228,7 +253,7 @@ type Kernel = fn(&mut BlockSums, &[[u8; LANES]], &[i64]);
 fn add<const SUMMED: usize>(sums: &mut BlockSums, codes: &[[u8; LANES]], packed: &[i64]) {
     for (bins, &packed) in codes.iter().zip(packed) {
         for (lane, &bin) in bins[..SUMMED].iter().enumerate() {
-            let sum = &mut sums.0[usize::from(bin)][lane];
+            let sum = &mut sums.0[lane][usize::from(bin)];
             *sum = sum.wrapping_add(packed);
         }
     }

@@ -8,47 +8,39 @@ use super::bundles::Member;
 use super::codes::TILE;
 use crate::simd;
 
-/// Lanes in a block. Their histograms take 16 KiB, half of a first-level cache.
+/// Lanes in a block. Their sums take 16 KiB, half of a first-level cache.
 pub(super) const LANES: usize = 8;
 
-/// Up to eight features with similar numbers of bins.
-#[derive(Default)]
-pub(super) struct Block {
-    /// The features of the first lanes. Bundles may follow them.
-    pub(super) features: Vec<usize>,
-    /// The bins that those features use, that of missing values included.
-    pub(super) bins: usize,
-    /// The bins that any lane uses.
-    pub(super) all_bins: usize,
-    /// The lanes that are summed from rows. A block of bundles' members has none.
-    pub(super) summed_lanes: usize,
-    /// For a block of members, each lane's usual bin.
-    pub(super) usual_bins: Vec<u8>,
+/// Up to eight columns of codes, each of a feature or a bundle, that are summed together.
+pub(super) struct Block<'a> {
+    /// How many codes each lane uses, 0 included.
+    pub(super) codes: Vec<usize>,
+    pub(super) runs: Vec<Run<'a>>,
 }
 
-/// A place in a histogram.
-#[derive(Clone, Copy)]
-pub(super) struct Slot {
-    pub(super) block: u32,
-    pub(super) bin: u8,
-    pub(super) lane: u8,
+/// The splits of one feature in a histogram: by bin with missing values right, then with them left.
+pub(super) struct Run<'a> {
+    pub(super) feature: usize,
+    pub(super) lane: usize,
+    /// How the feature's bins follow from the lane's codes, if those are a bundle's.
+    pub(super) member: Option<&'a Member>,
+    pub(super) start: usize,
+    /// The number of splits that send missing values right, and left.
+    pub(super) splits: [usize; 2],
 }
 
 /// The features that a tree may use, in blocks.
 #[derive(Default)]
-pub(crate) struct Layout {
-    /// Those that are summed from rows come first.
-    pub(super) blocks: Vec<Block>,
+pub(crate) struct Layout<'a> {
+    pub(super) blocks: Vec<Block<'a>>,
+    /// The entries of a histogram: the total, then the runs by feature, up to a whole number of vectors.
+    pub(super) entries: usize,
     /// Holds [`Layout::codes`] from the first cache line on, so that fewer rows straddle two.
     buffer: Vec<[u8; LANES]>,
-    /// The number of summed blocks.
-    pub(super) stride: usize,
-    /// Each sum of a bundle, with a sum of a member that it is part of. Usual bins are left out.
-    pub(super) shares: Vec<(Slot, Slot)>,
 }
 
-impl Layout {
-    /// The codes of the summed blocks, by row and then by block.
+impl<'a> Layout<'a> {
+    /// The codes by row, and then by block.
     pub(super) fn codes(&self) -> &[[u8; LANES]] {
         &self.buffer[self.start()..]
     }
@@ -57,67 +49,53 @@ impl Layout {
         self.buffer.as_ptr().align_offset(64).min(7)
     }
 
+    /// The feature of a histogram's entry, its highest bin on the left, and whether missing values go left.
+    pub(super) fn split_at(&self, entry: usize) -> Option<(usize, u8, bool)> {
+        self.blocks.iter().flat_map(|block| &block.runs).find_map(|run| {
+            let (at, [right, left]) = (entry.checked_sub(run.start)?, run.splits);
+            let missing_left = at >= right;
+            let bin = 1 + if missing_left { at - right } else { at };
+            (at < right + left).then_some((run.feature, bin as u8, missing_left))
+        })
+    }
+
     /// Lays out the given ascending features, in the memory of the last layout.
-    pub(crate) fn arrange(&mut self, rows: &BinnedRows, features: &[usize]) {
-        let bins = |feature: usize| usize::from(rows.cuts[feature].last_bin()) + 1;
-        let mut is_single = vec![false; rows.features()];
-        features.iter().for_each(|&feature| is_single[feature] = true);
-        let (mut bundles, mut members) = (Vec::new(), Vec::new());
+    pub(crate) fn arrange(&mut self, rows: &'a BinnedRows, features: &[usize]) {
+        let (mut lanes, mut places) = (Vec::new(), vec![None; features.len()]);
         for bundle in &rows.bundles {
-            let chosen: Vec<&Member> =
-                bundle.members.iter().filter(|member| is_single[member.feature]).collect();
+            let place = |member: &'a Member| Some((features.binary_search(&member.feature).ok()?, member));
+            let chosen: Vec<_> = bundle.members.iter().filter_map(place).collect();
             if chosen.len() > 1 {
-                chosen.iter().for_each(|member| is_single[member.feature] = false);
-                members.extend(chosen.into_iter().map(|member| (bundles.len(), member)));
-                bundles.push(bundle);
+                chosen.into_iter().for_each(|(at, member)| places[at] = Some((lanes.len(), Some(member))));
+                lanes.push((&bundle.codes[..], bundle.last_code() + 1));
             }
         }
-        let mut singles: Vec<usize> =
-            features.iter().copied().filter(|&feature| is_single[feature]).collect();
-        singles.sort_by_key(|&feature| std::cmp::Reverse(bins(feature)));
-        members.sort_by_key(|(_, member)| std::cmp::Reverse(bins(member.feature)));
-
-        let mut lanes: Vec<_> =
-            singles.iter().map(|&feature| (rows.codes.column(feature), bins(feature))).collect();
-        lanes.extend(bundles.iter().map(|bundle| (&bundle.codes[..], bundle.last_code() + 1)));
-        self.blocks.clear();
-        for (block, lanes) in lanes.chunks(LANES).enumerate() {
-            let features: Vec<usize> = singles.iter().copied().skip(block * LANES).take(LANES).collect();
-            let all_bins = lanes.iter().map(|&(_, bins)| bins).max().unwrap_or(0);
-            let bins = features.first().map_or(0, |&feature| bins(feature));
-            self.blocks.push(Block {
-                features,
-                bins,
-                all_bins,
-                summed_lanes: lanes.len(),
-                ..Block::default()
+        let (mut runs, mut start) = (Vec::with_capacity(features.len()), 1);
+        for (&feature, place) in features.iter().zip(places) {
+            let last_bin = usize::from(rows.cuts[feature].last_bin());
+            let (lane, member) = place.unwrap_or_else(|| {
+                lanes.push((rows.codes.column(feature), last_bin + 1));
+                (lanes.len() - 1, None)
             });
+            let splits = if rows.has_missing[feature] { [last_bin, last_bin - 1] } else { [last_bin - 1, 0] };
+            runs.push((lane / LANES, Run { feature, lane: lane % LANES, member, start, splits }));
+            start += splits[0] + splits[1];
         }
-        self.stride = self.blocks.len();
-
-        self.shares.clear();
-        for members in members.chunks(LANES) {
-            let slot =
-                |lane: usize, bin| Slot { block: (lane / LANES) as u32, bin, lane: (lane % LANES) as u8 };
-            for (lane, (bundle, member)) in (self.blocks.len() * LANES..).zip(members) {
-                let unusual = (1..=u8::MAX).zip(&member.bins).filter(|&(_, &bin)| bin != member.usual_bin);
-                self.shares.extend(
-                    unusual.map(|(code, &bin)| (slot(singles.len() + bundle, code), slot(lane, bin))),
-                );
-            }
-            let (features, usual_bins) =
-                members.iter().map(|(_, member)| (member.feature, member.usual_bin)).unzip();
-            let bins = bins(members[0].1.feature);
-            self.blocks.push(Block { features, bins, all_bins: bins, summed_lanes: 0, usual_bins });
-        }
+        self.entries = start.next_multiple_of(LANES);
+        let block = |lanes: &[(_, usize)]| Block {
+            codes: lanes.iter().map(|lane| lane.1).collect(),
+            runs: Vec::new(),
+        };
+        self.blocks = lanes.chunks(LANES).map(block).collect();
+        runs.into_iter().for_each(|(block, run)| self.blocks[block].runs.push(run));
 
         let columns: Vec<[&[u8]; LANES]> = lanes
             .chunks(LANES)
             .map(|block| std::array::from_fn(|lane| block[lane % block.len()].0))
             .collect();
-        self.buffer.resize(rows.codes.padded_rows() * self.stride + 7, [0; LANES]);
+        self.buffer.resize(rows.codes.padded_rows() * columns.len() + 7, [0; LANES]);
         let start = self.start();
-        let tiles = self.buffer[start..].par_chunks_exact_mut(TILE * self.stride.max(1)).enumerate();
+        let tiles = self.buffer[start..].par_chunks_exact_mut(TILE * columns.len().max(1)).enumerate();
         tiles.with_min_len(1 + 2_000 / (1 + lanes.len())).for_each(|(tile, codes)| {
             dispatch!(simd::level(), simd => transpose(simd, &columns, tile * TILE, codes));
         });

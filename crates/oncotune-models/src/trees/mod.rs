@@ -10,7 +10,7 @@
 //! | Large nodes: integer histograms, eight features at a time | `bundles`, `layout`, `histogram`, `scan` |
 //! | Small nodes, and features drawn per node: one column at a time | `column_search` |
 //! | Nodes become a tree | `rules`, `partition`, `grow`, `tree` |
-//! | Trees score and explain rows | `router`, `sweep`, `ensemble`, `shap` |
+//! | Trees score and explain rows | `router`, `sweep`, `walk`, `ensemble`, `shap` |
 
 mod binned;
 mod bundles;
@@ -28,6 +28,7 @@ mod scan;
 mod shap;
 mod sweep;
 mod tree;
+mod walk;
 
 pub(crate) use binned::{BinnedRows, MAX_BINS, require_max_bins};
 pub(crate) use codes::{Codes, TILE};

@@ -1,9 +1,7 @@
 //! Sends binned rows down trees, in training and in prediction alike.
 //!
-//! Most trees are swept, 64 rows at a time. A very wide tree, or a single row, is walked, with many
-//! paths under way to hide the latency of each.
-
-use std::collections::VecDeque;
+//! Most trees are swept, 64 rows at a time. A very wide tree is walked, with many rows under way to hide
+//! the latency of each.
 
 use fearless_simd::dispatch;
 
@@ -56,17 +54,16 @@ struct Step {
     test: Test,
 }
 
+#[derive(Clone, Debug, PartialEq)]
+enum Route {
+    Sweep(Sweep),
+    /// The steps, and the value of each that is a leaf.
+    Walk(Vec<Step>, Vec<f64>),
+}
+
 /// Trees, compiled for one binning of the columns.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Router {
-    /// Per tree, unless it is too wide.
-    sweeps: Vec<Option<Sweep>>,
-    /// Per tree, its first step and its depth.
-    roots: Vec<(u32, u32)>,
-    steps: Vec<Step>,
-    /// The value of each step that is a leaf.
-    values: Vec<f64>,
-}
+pub(crate) struct Router(Vec<Route>);
 
 impl Router {
     /// One tree, for rows that were binned by the cuts that it was grown on.
@@ -75,26 +72,8 @@ impl Router {
     }
 
     pub(super) fn new(trees: &[Tree], locate: &Locate<'_>) -> Self {
-        let nodes = trees.iter().map(|tree| tree.nodes().len()).sum();
-        let (mut steps, mut values, mut roots) =
-            (Vec::with_capacity(nodes), Vec::with_capacity(nodes), Vec::new());
-        for tree in trees {
-            let subtrees = tree.subtrees();
-            roots.push((steps.len() as u32, subtrees[0].depth as u32));
-            let mut queue = VecDeque::from([0]);
-            while let Some(index) = queue.pop_front() {
-                let ((column, test), left, value) = match &tree.nodes()[index] {
-                    Node::Leaf { value, .. } => ((0, Test::ALWAYS_LEFT), steps.len(), *value),
-                    Node::Split(split) => {
-                        queue.extend([index + 1, index + 1 + subtrees[index + 1].nodes]);
-                        (locate(split), steps.len() + queue.len() - 1, 0.0)
-                    }
-                };
-                steps.push(Step { column: column as u32, left: left as u32, test });
-                values.push(value);
-            }
-        }
-        Self { sweeps: trees.iter().map(|tree| Sweep::new(tree, locate)).collect(), roots, steps, values }
+        let route = |tree| Sweep::new(tree, locate).map_or_else(|| Route::walk(tree, locate), Route::Sweep);
+        Self(trees.iter().map(route).collect())
     }
 
     /// Adds every tree, in order, to the scores of the whole tiles from `first_row` on.
@@ -102,43 +81,50 @@ impl Router {
         let (bins, stride) = codes.flat();
         // Trees that are a single leaf may come with no columns at all.
         let bins = bins.get(first_row..).unwrap_or_default();
-        for (sweep, &(root, _)) in self.sweeps.iter().zip(&self.roots) {
-            if let Some(sweep) = sweep {
-                dispatch!(simd::level(), simd => sweep.add_scores(simd, bins, stride, scores));
-                continue;
-            }
-            for (batch, scores) in scores.chunks_mut(PATHS).enumerate() {
-                let (mut at, mut before) = ([root; PATHS], [u32::MAX; PATHS]);
-                while at != before {
-                    before = at;
-                    self.advance(&mut at, &bins[batch * PATHS..], stride, 1);
+        for route in &self.0 {
+            match route {
+                Route::Sweep(sweep) => {
+                    dispatch!(simd::level(), simd => sweep.add_scores(simd, bins, stride, scores))
                 }
-                scores.iter_mut().zip(at).for_each(|(score, leaf)| *score += self.values[leaf as usize]);
+                Route::Walk(steps, values) => {
+                    for (batch, scores) in scores.chunks_mut(PATHS).enumerate() {
+                        let leaves = walk(steps, &bins[batch * PATHS..], stride);
+                        scores
+                            .iter_mut()
+                            .zip(leaves)
+                            .for_each(|(score, leaf)| *score += values[leaf as usize]);
+                    }
+                }
             }
         }
     }
+}
 
-    /// Adds every tree, in order, to the score of one row.
-    pub(super) fn add_score(&self, bins: &[u8], mut score: f64) -> f64 {
-        let mut at = [0; PATHS];
-        for roots in self.roots.chunks(PATHS) {
-            let (at, mut depth) = (&mut at[..roots.len()], 0);
-            for (at, &(root, tree_depth)) in at.iter_mut().zip(roots) {
-                (*at, depth) = (root, depth.max(tree_depth));
-            }
-            (0..depth).for_each(|_| self.advance(at, bins, 1, 0));
-            at.iter().for_each(|&leaf| score += self.values[leaf as usize]);
-        }
-        score
+impl Route {
+    fn walk(tree: &Tree, locate: &Locate<'_>) -> Self {
+        let count = tree.nodes().len();
+        let (mut steps, mut values) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        tree.by_level(|node, left| {
+            let ((column, test), value) = match node {
+                Node::Leaf { value, .. } => ((0, Test::ALWAYS_LEFT), *value),
+                Node::Split(split) => (locate(split), 0.0),
+            };
+            steps.push(Step { column: column as u32, left, test });
+            values.push(value);
+        });
+        Self::Walk(steps, values)
     }
+}
 
-    /// Takes one step on each path. In `bins`, columns lie `stride` apart, and paths `spacing`.
-    #[inline(always)]
-    fn advance(&self, at: &mut [u32], bins: &[u8], stride: usize, spacing: usize) {
+/// The leaves of the first rows of `bins`, whose columns lie `stride` apart.
+fn walk(steps: &[Step], bins: &[u8], stride: usize) -> [u32; PATHS] {
+    let (mut at, mut before) = ([0; PATHS], [u32::MAX; PATHS]);
+    while at != before {
+        before = at;
         for (path, at) in at.iter_mut().enumerate() {
-            let step = &self.steps[*at as usize];
-            let bin = bins[step.column as usize * stride + path * spacing];
-            *at = step.left + u32::from(step.test.goes_right(bin));
+            let step = &steps[*at as usize];
+            *at = step.left + u32::from(step.test.goes_right(bins[step.column as usize * stride + path]));
         }
     }
+    at
 }

@@ -1,5 +1,7 @@
 //! A fitted tree, and its saved form.
 
+use std::collections::VecDeque;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result};
@@ -61,6 +63,22 @@ impl Tree {
                 *value = change(*value);
             }
         }
+    }
+
+    /// Visits the nodes level by level, each with the place in that order of its left child or, for a leaf,
+    /// of itself. Returns the depth.
+    pub(super) fn by_level(&self, mut visit: impl FnMut(&Node, u32)) -> usize {
+        let (subtrees, mut queue, mut place) = (self.subtrees(), VecDeque::from([0]), 0);
+        while let Some(index) = queue.pop_front() {
+            let mut next = place;
+            if let Node::Split(_) = self.nodes[index] {
+                next += 1 + queue.len() as u32;
+                queue.extend([index + 1, index + 1 + subtrees[index + 1].nodes]);
+            }
+            visit(&self.nodes[index], next);
+            place += 1;
+        }
+        subtrees[0].depth
     }
 
     /// For each node, all that lies from it down.

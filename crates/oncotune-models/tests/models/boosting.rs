@@ -250,3 +250,26 @@ fn the_saved_form_is_stable_and_checked() {
         assert!(error.starts_with("the saved model is invalid"), "{place}: {error}");
     }
 }
+
+#[test]
+fn sampled_columns_take_turns() {
+    // Ten copies of a column, and one column a stump: thirty rounds are three turns each.
+    let x = Array2::from_shape_fn((40, 10), |(row, _)| row as f64);
+    let labels: Vec<bool> = (0..40).map(|row| row >= 20).collect();
+    let booster = fit(&stump().rounds(30).learning_rate(0.01).column_sample(0.1), &x, &labels, None);
+    assert_eq!(booster.importance(Importance::Weight), Array1::from_elem(10, 3.0));
+}
+
+#[test]
+fn a_model_that_reads_little_of_a_wide_row_scores_as_its_training_did() {
+    let value =
+        |(row, column): (usize, usize)| (row * 7919 + column * column * 104_729 + row * row * column) % 997;
+    let x = Array2::from_shape_fn(
+        (400, 300),
+        |cell| if value(cell) < 50 { f64::NAN } else { value(cell) as f64 },
+    );
+    let labels: Vec<bool> = (0..400).map(|row| row % 3 == 0).collect();
+    let (rows, params) = (TrainingSet::new(x.view(), &labels).unwrap(), Booster::params().rounds(3));
+    let binned = BinnedFold::new(&rows, x.view(), 256).unwrap().scores(&params).unwrap();
+    assert_eq!(params.train(&rows).unwrap().scores(x.view()).unwrap(), binned);
+}

@@ -206,3 +206,16 @@ fn saves_exactly_and_refuses_edits() {
         }
     }
 }
+
+#[test]
+fn a_column_that_drowns_the_others_is_named() {
+    let labels: Vec<bool> = (0..60).map(|row| row % 2 == 0).collect();
+    let warning = |scale: f64| {
+        let x = ndarray::Array2::from_shape_fn((60, 2), |(row, at)| {
+            [(row % 2) as f64, (row % 7) as f64 * scale][at]
+        });
+        Svm::params().train(&TrainingSet::new(x.view(), &labels).unwrap()).unwrap().warning()
+    };
+    assert_eq!(warning(1.0), None);
+    assert!(warning(1e6).unwrap().starts_with("column 1 is on so large a scale"));
+}
