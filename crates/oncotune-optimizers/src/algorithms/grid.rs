@@ -10,7 +10,8 @@ const REAL_LEVELS: u64 = 10;
 /// It takes the finest grid that fits the budget, thinning the numeric dimensions alike and keeping every
 /// choice. Given a budget of `usize::MAX`, it takes every whole and listed number, and ten values of a real
 /// one. The grid is one generation, and may have at most 1,000,000 cells. If even the coarsest grid exceeds
-/// the budget, the cells are tried in random order.
+/// the budget, the cells are tried in random order. A cell costs O(dimensions), but their number grows
+/// exponentially with the dimensions. Sarkar and Mali (2023) set the firefly search against it.
 #[derive(Clone, Debug)]
 pub struct Grid {
     levels: Option<usize>,

@@ -4,7 +4,8 @@ const GENERATION: usize = 32;
 
 /// Random search, named `random`: independent uniform points, 32 to a generation.
 ///
-/// It is the baseline that any other optimizer has to beat.
+/// It is the baseline that any other optimizer has to beat (Bergstra and Bengio, 2012). A point costs
+/// O(dimensions).
 #[derive(Clone, Debug)]
 pub struct RandomSearch {
     dimensions: usize,

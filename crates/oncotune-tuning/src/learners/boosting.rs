@@ -8,6 +8,8 @@ use crate::{Fold, Learner, Result, Scorer, Scores, Threshold};
 
 /// The booster's default, which all candidates share so that a fold is binned once.
 const BINS: usize = 256;
+const NAMES: &str = "rounds, learning_rate, max_depth, min_split_gain, column_sample, min_child_weight, \
+                     row_sample, l1 or l2";
 /// Each stage has this share of the next one's rounds.
 const STAGE_STEP: f64 = 0.75;
 const MOST_STAGES: usize = 12;
@@ -104,8 +106,7 @@ impl Learner for Boosting {
                 "min_child_weight" => params.min_child_weight(value),
                 "row_sample" => params.row_sample(value),
                 "l1" => params.l1(value),
-                _ => require(name == "l2", "a dimension's name", name, "a parameter of the booster")
-                    .map(|()| params.l2(value))?,
+                _ => require(name == "l2", "a dimension's name", name, NAMES).map(|()| params.l2(value))?,
             })
         })
     }
