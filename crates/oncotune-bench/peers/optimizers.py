@@ -94,14 +94,15 @@ def bounds(space: Space) -> NDArray[np.float64]:
     return np.array([dimension["real"] for dimension in space])
 
 
-@peer
-def scipy_de(loss: Loss, space: Space, seed: int, budget: int) -> None:
-    rng = np.random.default_rng(seed)
-    low, high = bounds(space).T
-    settings = {"strategy": "rand1bin", "mutation": 0.5, "recombination": 0.9, "tol": 0, "polish": False}
-    optimize.differential_evolution(
-        loss, bounds(space), init=rng.uniform(low, high, (25, len(space))), rng=rng, **settings
-    )
+def scipy_evolution(updating: str) -> Callable[..., Job]:
+    def minimize(loss: Loss, space: Space, seed: int, budget: int) -> None:
+        rng = np.random.default_rng(seed)
+        low, high = bounds(space).T
+        settings = {"strategy": "rand1bin", "mutation": 0.5, "recombination": 0.9, "tol": 0, "polish": False}
+        members = rng.uniform(low, high, (25, len(space)))
+        optimize.differential_evolution(loss, bounds(space), init=members, rng=rng, updating=updating, **settings)
+
+    return peer(minimize)
 
 
 @peer
@@ -117,6 +118,9 @@ def niapy(algorithm: Callable[..., Any], **settings: float) -> Callable[..., Job
     return peer(minimize)
 
 
+# Ours replaces members a generation at a time, so that a generation can be scored in parallel.
+scipy_de = scipy_evolution("deferred")
+scipy_de_immediate = scipy_evolution("immediate")
 tpe = sampler(optuna.samplers.TPESampler)
 gp = sampler(optuna.samplers.GPSampler)
 niapy_de = niapy(

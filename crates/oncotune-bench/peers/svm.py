@@ -33,16 +33,13 @@ def libsvm(threads: int, settings: dict[str, Any], **data: Any) -> Job:
     return job(machine(svm, settings), **data)
 
 
-def onedal(threads: int, settings: dict[str, Any], **data: Any) -> Job:
+def onedal(threads: int, settings: dict[str, Any], x: Array, held_out: Array, **rest: Any) -> Job:
+    """It is fastest on float32."""
     import sklearnex.svm  # Only for x86-64.
 
     model = machine(sklearnex.svm, settings)
     model.n_jobs = threads
-    return job(model, **data)
-
-
-def onedal_f32(x: Array, held_out: Array, **rest: Any) -> Job:
-    return onedal(x=x.astype(np.float32), held_out=held_out.astype(np.float32), **rest)
+    return job(model, x=x.astype(np.float32), held_out=held_out.astype(np.float32), **rest)
 
 
 def liblinear(threads: int, settings: dict[str, Any], **data: Any) -> Job:

@@ -8,7 +8,7 @@ use tempfile::TempDir;
 use crate::worker::Workers;
 use crate::{Case, machine, results, suites};
 
-/// Times oncotune side by side with its peers, and prints one Markdown table.
+/// Times oncotune side by side with its peers, and prints a Markdown table for each suite.
 #[derive(Debug, clap::Parser)]
 pub struct Options {
     /// The suites to run [default: all in this build]
@@ -19,17 +19,20 @@ pub struct Options {
     /// Run only the peers whose name contains this text; repeatable
     #[arg(long = "peer", value_name = "TEXT")]
     peers: Vec<String>,
-    /// Run only the small cases, three times each
-    #[arg(long)]
+    /// Run only the small cases
+    #[arg(long, conflicts_with = "long")]
     quick: bool,
+    /// Run only the cases that are too long for the usual run: hours in all
+    #[arg(long)]
+    long: bool,
     /// The thread counts to run each case on [default: 1 and all cores]
     #[arg(long, value_delimiter = ',', value_name = "N")]
     threads: Vec<NonZeroUsize>,
-    /// Timed runs of each contender [default: 7]
-    #[arg(long, value_name = "N")]
-    runs: Option<NonZeroUsize>,
+    /// Timed runs of each contender
+    #[arg(long, value_name = "N", default_value = "5")]
+    pub(crate) runs: NonZeroUsize,
     /// Stop running a contender again once it has taken this long on a case
-    #[arg(long, default_value_t = 10.0)]
+    #[arg(long, default_value_t = 1.5)]
     pub(crate) seconds: f64,
     /// Use the examples as they were last built
     #[arg(long)]
@@ -40,8 +43,8 @@ pub struct Options {
 }
 
 impl Options {
-    pub(crate) fn runs(&self) -> usize {
-        self.runs.map_or(if self.quick { 3 } else { 7 }, NonZeroUsize::get)
+    fn includes(&self, size: Size) -> bool {
+        self.long == (size == Size::Long) && !(self.quick && size == Size::Large)
     }
 
     pub(crate) fn thread_counts(&self) -> Vec<usize> {
@@ -62,13 +65,15 @@ fn is_chosen(name: &str, parts: &[String]) -> bool {
     parts.is_empty() || parts.iter().any(|part| name.to_lowercase().contains(&part.to_lowercase()))
 }
 
-/// Whether `--quick` runs a case.
+/// Which runs include a case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Size {
     /// Every contender takes well under a second.
     Small,
     /// Left out by `--quick`.
     Large,
+    /// A peer takes a quarter of an hour or so. Only `--long` runs it.
+    Long,
 }
 
 /// One run of the benchmark: what suites declare their cases on.
@@ -77,6 +82,8 @@ pub struct Bench {
     pub(crate) workers: Workers,
     pub(crate) failures: usize,
     cases: usize,
+    /// The suite whose table has yet to begin.
+    heading: Option<&'static str>,
     scratch: TempDir,
 }
 
@@ -95,11 +102,10 @@ impl Bench {
             "times mean nothing in a debug build: add --release"
         );
         let scratch = tempfile::tempdir()?;
-        let mut bench = Self { options, workers: Workers::default(), failures: 0, cases: 0, scratch };
-        if !bench.options.list {
-            println!("{}", results::HEADER);
-        }
+        let mut bench =
+            Self { options, workers: Workers::default(), failures: 0, cases: 0, heading: None, scratch };
         for &(name, suite) in suites::ALL {
+            bench.heading = Some(name);
             let chosen = &bench.options.suites;
             if (chosen.is_empty() || chosen.iter().any(|wanted| wanted == name))
                 && let Err(error) = suite(&mut bench)
@@ -121,13 +127,16 @@ impl Bench {
     /// The name says what is timed and on what, and says "simulated" of simulated data.
     pub fn case(&mut self, name: impl Into<String>, size: Size) -> Option<Case<'_>> {
         let name = name.into();
-        if !is_chosen(&name, &self.options.cases) || (self.options.quick && size == Size::Large) {
+        if !is_chosen(&name, &self.options.cases) || !self.options.includes(size) {
             return None;
         }
         self.cases += 1;
         if self.options.list {
             println!("{name}");
             return None;
+        }
+        if let Some(suite) = self.heading.take() {
+            println!("\n### `{suite}`\n\n{}", results::HEADER);
         }
         Some(Case::new(self, name))
     }

@@ -18,7 +18,7 @@ pub(crate) const OURS: &str = "oncotune";
 /// Quick work is repeated until a sample takes this long.
 const LEAST_SAMPLE_SECONDS: f64 = 0.02;
 /// A first run this long needed no warming up, so it counts.
-const WARM_SECONDS: f64 = 2.0;
+const WARM_SECONDS: f64 = 1.0;
 
 type Judge<'a> = Box<dyn Fn(&[f64], &[f64]) -> String + 'a>;
 
@@ -97,7 +97,8 @@ impl<'a> Case<'a> {
 
     /// Adds Rust code. `run` is timed, inside a rayon pool whose size it is told; `output` is not.
     ///
-    /// Put a peer's version in its name. A name that starts with "oncotune" is ours, not a peer's.
+    /// A name that starts with "oncotune" is ours, not a peer's.
+    /// Contenders that follow one another under one name, as for several seeds, are shown by their medians.
     pub fn rust<T>(
         self,
         name: &str,
@@ -144,17 +145,19 @@ impl<'a> Case<'a> {
         Self { single_threaded: true, ..self }
     }
 
-    /// Runs the contenders in turns on each thread count, and prints their rows of the table.
+    /// Runs the contenders in turns on each thread count, and prints a row of the table.
     pub fn run(mut self) -> Result<()> {
         let (folder, shared) = (self.scratch(""), self.shared?);
         let Bench { options, workers, failures, .. } = self.bench;
-        for threads in if self.single_threaded { vec![1] } else { options.thread_counts() } {
+        let counts = if self.single_threaded { vec![1] } else { options.thread_counts() };
+        for (at, threads) in counts.into_iter().enumerate() {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
             let mut arena = Arena { threads, pool, workers, shared: &shared, folder: &folder };
             let outcomes = take_turns(&mut self.contenders, &mut arena, options);
             workers.forget();
             *failures += outcomes.iter().filter(|outcome| outcome.measured.is_err()).count();
-            print!("{}", results::rows(&self.name, threads, &outcomes, &self.judge));
+            let work = if at == 0 { &self.name } else { "" };
+            println!("{}", results::row(work, threads, &outcomes, &self.judge));
         }
         Ok(())
     }
@@ -176,11 +179,11 @@ fn take_turns(
         Outcome { name: name.clone(), measured }
     };
     let mut outcomes: Vec<Outcome> = contenders.iter_mut().map(warm_up).collect();
-    for _ in 0..options.runs() {
+    for _ in 0..options.runs.get() {
         for ((_, contender), outcome) in contenders.iter_mut().zip(&mut outcomes) {
             let Ok(Measured { seconds, first }) = &mut outcome.measured else { continue };
             let out_of_time = !seconds.is_empty() && seconds.iter().sum::<f64>() >= options.seconds;
-            if out_of_time || seconds.len() == options.runs() {
+            if out_of_time || seconds.len() == options.runs.get() {
                 continue;
             }
             std::thread::sleep(pause);

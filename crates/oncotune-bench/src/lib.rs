@@ -1,7 +1,7 @@
-//! Times oncotune side by side with its peers, and prints one Markdown table.
+//! Times oncotune side by side with its peers, and prints a Markdown table for each suite.
 //!
 //! ```text
-//! cargo run --release -p oncotune-bench                      # everything
+//! cargo run --release -p oncotune-bench                      # all but the --long cases
 //! cargo run --release -p oncotune-bench -- metrics --quick   # one suite's small cases
 //! cargo run --release -p oncotune-bench --no-default-features --features metrics   # builds one suite alone
 //! ```

@@ -6,8 +6,11 @@ use crate::case::OURS;
 use crate::contender::FirstRun;
 
 pub(crate) const HEADER: &str = "\
-| Work | Threads | Contender | Time | Spread | Peak memory | Quality | Speed over the fastest peer |
-|---|--:|---|--:|--:|--:|---|---|";
+| Work | Threads | Ratio | Ours | Fastest peer | Slower peers |
+|---|--:|--:|---|---|---|";
+
+/// A ratio under this is printed in bold.
+const GOAL: f64 = 2.0;
 
 pub(crate) struct Outcome {
     pub name: String,
@@ -21,55 +24,85 @@ pub(crate) struct Measured {
 }
 
 impl Measured {
-    /// The least, median and greatest time.
-    fn summary(&self) -> [f64; 3] {
-        let mut sorted = self.seconds.clone();
-        sorted.sort_by(f64::total_cmp);
-        let last = sorted.len() - 1;
-        [sorted[0], sorted[last / 2].midpoint(sorted[last.div_ceil(2)]), sorted[last]]
+    fn median(&self) -> f64 {
+        median(self.seconds.iter().copied())
+    }
+
+    /// One contender's tries on several seeds, as one result: the median of each figure.
+    fn pooled(tries: &[&Self]) -> Self {
+        let figure = |at: usize| median(tries.iter().map(|one| one.first.output[at]));
+        let first = FirstRun {
+            seconds: 0.0,
+            memory: tries.iter().filter_map(|one| one.first.memory).max(),
+            output: (0..tries[0].first.output.len()).map(figure).collect(),
+        };
+        Self { first, seconds: tries.iter().map(|one| one.median()).collect() }
+    }
+
+    /// The median time, half the range of the times, and the memory.
+    fn cost(&self) -> String {
+        let (least, most) = self.seconds.iter().fold((f64::MAX, 0.0_f64), |(a, b), &t| (a.min(t), b.max(t)));
+        let spread =
+            (self.seconds.len() > 1).then(|| format!(" ±{:.0}%", 50.0 * (most - least) / self.median()));
+        let memory = self.first.memory.map(|bytes| format!(", {}", megabytes(bytes)));
+        format!("{}{}{}", duration(self.median()), spread.unwrap_or_default(), memory.unwrap_or_default())
     }
 }
 
-/// One line for each contender.
-pub(crate) fn rows(
+fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut sorted = Vec::from_iter(values);
+    sorted.sort_by(f64::total_cmp);
+    let last = sorted.len() - 1;
+    sorted[last / 2].midpoint(sorted[last.div_ceil(2)])
+}
+
+/// The line of one case on one thread count. Neighbours with the same name are pooled.
+pub(crate) fn row(
     work: &str,
     threads: usize,
     outcomes: &[Outcome],
     judge: &dyn Fn(&[f64], &[f64]) -> String,
 ) -> String {
-    let peers = outcomes.iter().filter(|outcome| !outcome.name.starts_with(OURS));
-    let peers: Vec<(&str, &Measured)> =
-        peers.filter_map(|peer| Some((peer.name.as_str(), peer.measured.as_ref().ok()?))).collect();
-    let fastest =
-        peers.iter().map(|&(name, peer)| (name, peer.summary()[1])).min_by(|a, b| a.1.total_cmp(&b.1));
+    let (mut ours, mut peers, mut failures) = (Vec::new(), Vec::new(), Vec::new());
+    let mut pools = Vec::new();
+    for tries in outcomes.chunk_by(|a, b| a.name == b.name) {
+        let name = tries[0].name.as_str();
+        match tries.iter().map(|one| one.measured.as_ref()).collect::<Result<Vec<_>, _>>() {
+            Ok(tries) => pools.push((name, (tries.len() > 1).then(|| Measured::pooled(&tries)), tries[0])),
+            Err(error) => failures.push(format!("{name} failed: {error:#}").replace(['|', '\n', '\r'], " ")),
+        }
+    }
+    for (name, pooled, alone) in &pools {
+        if name.starts_with(OURS) { &mut ours } else { &mut peers }
+            .push((*name, pooled.as_ref().unwrap_or(alone)));
+    }
+    let reference = peers.first().map(|peer| peer.1);
+    let quality = |of: &Measured| judge(&of.first.output, &reference.unwrap_or(of).first.output);
+    peers.sort_by(|a, b| a.1.median().total_cmp(&b.1.median()));
 
-    let line = |(index, Outcome { name, measured }): (usize, &Outcome)| {
-        let cells = match measured {
-            Err(error) => {
-                format!(" | | | failed: {} | ", format!("{error:#}").replace(['|', '\n', '\r'], " "))
-            }
-            Ok(measured) => {
-                let [least, median, most] = measured.summary();
-                let spread = match measured.seconds.len() {
-                    1 => "one run".to_owned(),
-                    _ => format!("±{:.0}%", 50.0 * (most - least) / median),
-                };
-                let memory = measured.first.memory.map(megabytes).unwrap_or_default();
-                let reference = peers.first().map_or(measured, |peer| peer.1);
-                let quality = judge(&measured.first.output, &reference.first.output);
-                let ratio = fastest.filter(|_| name.starts_with(OURS));
-                let ratio = ratio.map(|(peer, time)| format!("**{}x** {peer}", rounded(time / median, 3)));
-                format!(
-                    "{} | {spread} | {memory} | {quality} | {}",
-                    duration(median),
-                    ratio.unwrap_or_default()
-                )
-            }
-        };
-        let case = if index == 0 { format!("{work} | {threads}") } else { "|".to_owned() };
-        format!("| {case} | {name} | {cells} |\n")
+    let our_quality = ours.first().map(|ours| quality(ours.1)).unwrap_or_default();
+    let cell = |&(name, measured): &(&str, &Measured)| match name.strip_prefix(OURS) {
+        Some("") => format!("{}; {}", measured.cost(), quality(measured)),
+        Some(how) => format!("{}: {}; {}", how.trim_start_matches(", "), measured.cost(), quality(measured)),
+        None => format!("{name}: {}; {}", measured.cost(), without_label(&quality(measured), &our_quality)),
     };
-    outcomes.iter().enumerate().map(line).collect()
+    let ratio = ours.first().zip(peers.first()).map(|(ours, peer)| peer.1.median() / ours.1.median());
+    let ratio =
+        ratio.map(|ratio| format!("{0}{1}x{0}", if ratio < GOAL { "**" } else { "" }, rounded(ratio, 3)));
+    let slower = Vec::from_iter(peers.iter().skip(1).map(cell).chain(failures));
+    format!(
+        "| {work} | {threads} | {} | {} | {} | {} |",
+        ratio.unwrap_or_default(),
+        Vec::from_iter(ours.iter().map(cell)).join("<br>"),
+        peers.first().map(cell).unwrap_or_default(),
+        slower.join("<br>")
+    )
+}
+
+/// A peer's quality without the words that ours has already said, as in "log loss 0.15".
+fn without_label<'a>(theirs: &'a str, ours: &str) -> &'a str {
+    let label = ours.find(|letter: char| letter.is_ascii_digit()).map_or("", |end| &ours[..end]);
+    theirs.strip_prefix(label).unwrap_or(theirs)
 }
 
 /// A count with its thousands set apart, for the name of a case: `18,700`.
@@ -114,13 +147,18 @@ mod tests {
         let broken = Outcome { name: "broken".to_owned(), measured: Err(anyhow::anyhow!("a|b")) };
         let outcomes =
             [ran(OURS, &[0.75, 0.25, 0.5], 5.0), broken, ran("slow", &[9.0], 4.0), ran("fast", &[1.25], 2.0)];
-        let table = rows("work", 2, &outcomes, &|output, reference| (output[0] - reference[0]).to_string());
-        let expected = "\
-| work | 2 | oncotune | 500 ms | ±50% | 3 MB | 1 | **2.50x** fast |
-| | | broken |  | | | failed: a b |  |
-| | | slow | 9 s | one run | 3 MB | 0 |  |
-| | | fast | 1.25 s | one run | 3 MB | -2 |  |
-";
-        assert_eq!(table, expected);
+        let judge = |output: &[f64], reference: &[f64]| format!("off by {}", output[0] - reference[0]);
+        let expected = "| work | 2 | 2.50x | 500 ms ±50%, 3 MB; off by 1 | fast: 1.25 s, 3 MB; -2 | \
+                        slow: 9 s, 3 MB; 0<br>broken failed: a b |";
+        assert_eq!(row("work", 2, &outcomes, &judge), expected);
+
+        let seeds = [
+            ran(OURS, &[1.0], 9.0),
+            ran(OURS, &[5.0], 1.0),
+            ran(OURS, &[2.0], 2.0),
+            ran("peer", &[3.0], 0.0),
+        ];
+        let expected = "| work | 1 | **1.50x** | 2 s ±100%, 3 MB; off by 2 | peer: 3 s, 3 MB; 0 |  |";
+        assert_eq!(row("work", 1, &seeds, &judge), expected);
     }
 }

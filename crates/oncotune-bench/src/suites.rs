@@ -12,6 +12,8 @@ mod metrics;
 mod mvp;
 #[cfg(feature = "optimizers")]
 mod optimizers;
+#[cfg(feature = "pipeline")]
+mod pipeline;
 #[cfg(feature = "report")]
 mod report;
 #[cfg(feature = "svm")]
@@ -28,22 +30,24 @@ pub type Suite = fn(&mut Bench) -> Result<()>;
 
 /// The suites in this build, by name.
 pub const ALL: &[(&str, Suite)] = &[
-    #[cfg(feature = "baselines")]
-    ("baselines", baselines::run),
     #[cfg(feature = "boosting")]
     ("boosting", boosting::run),
-    #[cfg(feature = "metrics")]
-    ("metrics", metrics::run),
-    #[cfg(feature = "optimizers")]
-    ("optimizers", optimizers::run),
-    #[cfg(feature = "tables")]
-    ("tables", tables::run),
-    #[cfg(feature = "tuning")]
-    ("tuning", tuning::run),
-    #[cfg(feature = "report")]
-    ("report", report::run),
     #[cfg(feature = "svm")]
     ("svm", svm::run),
+    #[cfg(feature = "tuning")]
+    ("tuning", tuning::run),
+    #[cfg(feature = "optimizers")]
+    ("optimizers", optimizers::run),
+    #[cfg(feature = "metrics")]
+    ("metrics", metrics::run),
     #[cfg(feature = "variants")]
     ("variants", variants::run),
+    #[cfg(feature = "tables")]
+    ("tables", tables::run),
+    #[cfg(feature = "pipeline")]
+    ("pipeline", pipeline::run),
+    #[cfg(feature = "baselines")]
+    ("baselines", baselines::run),
+    #[cfg(feature = "report")]
+    ("report", report::run),
 ];

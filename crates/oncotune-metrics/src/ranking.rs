@@ -53,11 +53,13 @@ fn key(score: f64, positive: bool) -> u64 {
 
 /// From this many rows up, it pays to deal them into many buckets and to sort those side by side.
 const MANY_ROWS: usize = 1 << 17;
+/// The sign, the exponent and eight bits of the fraction.
+const FIRST_BITS: u32 = 20;
 
 /// One item per row, made from its key and index, in order of falling score; and how many scores are from zero up.
 ///
 /// Rows are first dealt into buckets by the leading bits of their scores: the sign alone or, for many rows,
-/// enough bits for each bucket to sort within the cache.
+/// enough bits for each bucket to fit the cache. There a large bucket is dealt once more.
 fn sorted<T: Copy + Default + Send>(
     predictions: &Predictions<'_>,
     item: impl Fn(u64, usize) -> T,
@@ -65,34 +67,45 @@ fn sorted<T: Copy + Default + Send>(
 ) -> (Vec<T>, usize) {
     let Predictions { scores, truth, .. } = *predictions;
     let many = scores.len() >= MANY_ROWS;
-    let bits = if many { 20 } else { 1 };
+    let bits = if many { FIRST_BITS } else { 1 };
     let bucket =
         |score: f64| ((u64::from(score < 0.0) << 63 | key(score, false) >> 1) >> (64 - bits)) as usize;
-    let mut places = vec![0; 1 << bits];
-    scores.iter().for_each(|&score| places[bucket(score)] += 1);
-    let upper = places[..1 << (bits - 1)].iter().sum();
-
+    let rows = scores.iter().zip(truth).enumerate();
+    let rows = rows.map(|(row, (&score, &positive))| (bucket(score), item(key(score, positive), row)));
     let mut items = vec![T::default(); scores.len()];
+    let buckets = deal(rows, 1 << bits, &mut items);
+
+    let sort = |bucket: &mut [T]| bucket.sort_unstable_by_key(&key_of);
+    let deal_and_sort = |bucket: &mut [T]| {
+        let bits = (bucket.len() / 8).max(1).ilog2().min(12);
+        let pile = |item: &T| (key_of(item) >> (65 - FIRST_BITS - bits)) as usize % (1 << bits);
+        let unsorted = bucket.to_vec();
+        deal(unsorted.iter().map(|item| (pile(item), *item)), 1 << bits, bucket).into_iter().for_each(sort);
+    };
+    if many {
+        buckets.into_par_iter().for_each(deal_and_sort);
+    } else {
+        buckets.into_iter().for_each(sort);
+    }
+    let upper = scores.iter().filter(|&&score| score >= 0.0).count();
+    (items, upper)
+}
+
+/// Writes items to `dealt` in the order of their piles, and returns the piles that have any.
+fn deal<T>(items: impl Iterator<Item = (usize, T)> + Clone, piles: usize, dealt: &mut [T]) -> Vec<&mut [T]> {
+    let mut places = vec![0; piles];
+    items.clone().for_each(|(pile, _)| places[pile] += 1);
     let (mut sizes, mut end) = (Vec::new(), 0);
     for place in places.iter_mut().filter(|size| **size > 0) {
         sizes.push(*place);
         (*place, end) = (end, end + *place);
     }
-    for (row, (&score, &positive)) in scores.iter().zip(truth).enumerate() {
-        let place = &mut places[bucket(score)];
-        items[*place] = item(key(score, positive), row);
-        *place += 1;
+    for (pile, item) in items {
+        dealt[places[pile]] = item;
+        places[pile] += 1;
     }
-
-    let mut rest = &mut items[..];
-    let buckets = sizes.iter().filter_map(|&size| rest.split_off_mut(..size));
-    let sort = |bucket: &mut [T]| bucket.sort_unstable_by_key(&key_of);
-    if many {
-        buckets.collect::<Vec<_>>().into_par_iter().for_each(sort);
-    } else {
-        buckets.for_each(sort);
-    }
-    (items, upper)
+    let mut rest = dealt;
+    sizes.into_iter().filter_map(|size| rest.split_off_mut(..size)).collect()
 }
 
 /// Visits the indices of the rows that share each score, from the highest score down.

@@ -5,17 +5,18 @@
 use std::cell::LazyCell;
 
 use anyhow::{Context, anyhow};
+use hessboost::config::QuantizedGrad;
 use hessboost::prelude::{BoostedModel, DMatrix, Iterations, Objective, TrainingParams, TreeMethod};
 use ndarray::{Array2, ArrayView2, Axis, s};
 use oncotune_encoding::variant::VariantReader;
 use oncotune_encoding::{Cohort, Outcome, Recipe, Table};
-use oncotune_models::{Booster, Classifier, Forest, Train, TrainingSet};
+use oncotune_models::{Booster, Classifier, Train, TrainingSet};
 use serde::Serialize;
 
 use crate::workloads::{Simulation, Workload};
 use crate::{Bench, Case, Result, Size, real_data, with_commas};
 
-const HESSBOOST: &str = "hessboost 0.4.6";
+const HESSBOOST: &str = "hessboost";
 const LEARNING_RATE: f64 = 0.1;
 
 /// What is timed besides the fit.
@@ -64,8 +65,9 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
         (2_000, 500, plain, trees(20, 6), &[Predict]),
         (20_000, 20, missing, trees(100, 6), &[]),
         (30_000, 20, rare, trees(100, 6), &[]),
+        (100_000, 28, plain, trees(30, 6), &[]),
         (1_000_000, 28, plain, trees(30, 6), &[Predict]),
-        (5_000_000, 10, rare, sampled(10, 6), &[]),
+        (5_000_000, 10, rare, sampled(5, 6), &[]),
     ] {
         let name = format!("simulated dense {} x {columns}{note}", with_commas(rows));
         let size = if rows > 30_000 { Size::Large } else { Size::Small };
@@ -110,7 +112,7 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
             &split,
         )?;
     }
-    forests_on_bits(bench)
+    Ok(())
 }
 
 /// Repeats positive training rows until there are `rows`.
@@ -150,15 +152,15 @@ fn compare(
     if let Some(case) = bench.case(title("fit"), size) {
         let inputs = inputs()?;
         let (test, narrow_test) = (&inputs.test, narrow(inputs.test.x.view()));
+        let held_out =
+            |model: BoostedModel| Ok(widen(model.predict_rows(&narrow_test, Iterations::Best)?.as_slice()));
+        let quantised = QuantizedGrad::builder().bins(16).renew_leaf(true).build()?;
         inputs
             .share(case)
             .array("held_out", &test.x)
             .ours(|_| inputs.ours(), |model| Ok(model.probabilities(test.x.view())?.to_vec()))
-            .rust(
-                HESSBOOST,
-                |_| inputs.hessboost(),
-                |model| Ok(widen(model.predict_rows(&narrow_test, Iterations::Best)?.as_slice())),
-            )
+            .rust(HESSBOOST, |_| inputs.hessboost(None), held_out)
+            .rust("hessboost, quantised", |_| inputs.hessboost(Some(quantised)), held_out)
             .python("XGBoost", "boosting.xgboost_fit")
             .python("LightGBM", "boosting.lightgbm_fit")
             .judge(|p, _| format!("held-out log loss {:.4}", log_loss(p, test)))
@@ -186,7 +188,7 @@ fn compare(
 
 /// Adds the Rust contenders that apply a model to its first training rows. SHAP values are judged by their sums.
 fn apply<'a>(case: Case<'a>, inputs: &'a Inputs, work: Work, rows: usize) -> Result<Case<'a>> {
-    let (ours, theirs) = (inputs.ours()?, inputs.hessboost()?);
+    let (ours, theirs) = (inputs.ours()?, inputs.hessboost(None)?);
     let (x, columns) = (inputs.train.x.slice(s![..rows, ..]), inputs.train.x.ncols());
     let narrow = &inputs.narrow[..rows * columns];
     Ok(match work {
@@ -260,7 +262,7 @@ impl Inputs {
             .train(&TrainingSet::new(self.train.x.view(), labels)?)?)
     }
 
-    fn hessboost(&self) -> Result<BoostedModel> {
+    fn hessboost(&self, quantised: Option<QuantizedGrad>) -> Result<BoostedModel> {
         let Settings { rounds, depth, sample } = self.settings;
         let params = TrainingParams::builder()
             .objective(Objective::BinaryLogistic(Default::default()))
@@ -268,48 +270,12 @@ impl Inputs {
             .max_depth(depth)
             .eta(LEARNING_RATE)
             .subsample(sample)
-            .colsample_bytree(sample)
-            .build()?;
+            .colsample_bytree(sample);
+        let params = quantised.into_iter().fold(params, |params, levels| params.quantized(levels)).build()?;
         let (rows, columns) = self.train.x.dim();
         let matrix = DMatrix::from_dense(&self.narrow, rows, columns)?.with_labels(&self.narrow_labels)?;
         Ok(hessboost::prelude::train(&params, &matrix, rounds)?)
     }
-}
-
-/// The other tree ensembles, on a table shaped like the ClinVar paper's.
-fn forests_on_bits(bench: &mut Bench) -> Result<()> {
-    type Fit = fn(&TrainingSet<'_>) -> oncotune_models::Result<Box<dyn Classifier>>;
-    let models: [(&str, Fit); 5] = [
-        ("random_forest", |rows| Ok(Box::new(Forest::params().train(rows)?))),
-        ("bagging", |rows| Ok(Box::new(Forest::bagging().train(rows)?))),
-        ("extra_trees", |rows| Ok(Box::new(Forest::extra_trees().train(rows)?))),
-        ("extra_tree", |rows| Ok(Box::new(Forest::extra_tree().train(rows)?))),
-        ("adaboost", |rows| Ok(Box::new(oncotune_models::AdaBoost::params().train(rows)?))),
-    ];
-    for (name, fit) in models {
-        let title = format!("{name}, fit + predict, 53,695 simulated rows of 6 bits");
-        let Some(case) = bench.case(title, Size::Small) else { continue };
-        let (train, test) = Simulation::dense(60_000, 6).generate().split(53_695);
-        let [x, held_out] = [&train.x, &test.x].map(|x| x.mapv(|value| f64::from(value > 0.0)));
-        let labels = train.y.to_vec();
-        let accuracy = |classes: &[f64], _: &[f64]| {
-            let right =
-                classes.iter().zip(&test.y).map(|(class, &truth)| 1.0 - (class - f64::from(truth)).abs());
-            format!("accuracy {:.3}", right.sum::<f64>() / classes.len() as f64)
-        };
-        case.array("x", &x)
-            .array("y", &labels)
-            .array("held_out", &held_out)
-            .value("name", name)
-            .ours(
-                |_| Ok(fit(&TrainingSet::new(x.view(), &labels)?)?.classes(held_out.view())?),
-                |classes| Ok(classes.mapv(f64::from).to_vec()),
-            )
-            .python("scikit-learn", "baselines.fit_and_predict")
-            .judge(accuracy)
-            .run()?;
-    }
-    Ok(())
 }
 
 fn narrow(x: ArrayView2<'_, f64>) -> Vec<f32> {

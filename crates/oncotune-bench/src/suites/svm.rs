@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use crate::workloads::Simulation;
 use crate::{Bench, Case, Result, Size, real_data, with_commas};
 
-/// Beyond this many rows libsvm takes a minute a case, and oneDAL is the reference.
+/// On larger or wider tables libsvm is far behind, and oneDAL is the reference.
 const MOST_LIBSVM_ROWS: usize = 10_000;
 
 pub(super) fn run(bench: &mut Bench) -> Result<()> {
@@ -115,11 +115,11 @@ fn machine(bench: &mut Bench, shape: Shape, kernel: &str, softness: (&str, f64),
     let model = format!("{name} SVM, {} = {}", softness.0, softness.1);
     shape.compare(bench, &model, set(Svm::params().kernel(ours), softness.1), work, |case| {
         let mut case = case.value("settings", settings);
-        if shape.rows <= MOST_LIBSVM_ROWS {
+        if shape.rows <= MOST_LIBSVM_ROWS && shape.columns <= 20 {
             case = case.python("libsvm (scikit-learn)", "svm.libsvm");
         }
         if cfg!(target_arch = "x86_64") {
-            case = case.python("oneDAL", "svm.onedal").python("oneDAL, float32", "svm.onedal_f32");
+            case = case.python("oneDAL", "svm.onedal");
         }
         if kernel == "linear" { case.python("LinearSVC (squared hinge)", "svm.liblinear") } else { case }
     })
@@ -134,7 +134,7 @@ fn logistic(bench: &mut Bench, shape: Shape) -> Result<()> {
 
 fn searches(bench: &mut Bench, optimizer: &str) -> Result<()> {
     let name = |rows| format!("the firefly-SVM paper's {optimizer} search, {rows}");
-    if let Some(case) = bench.case(name("simulated clinical 350 x 20"), Size::Large) {
+    if let Some(case) = bench.case(name("simulated clinical 350 x 20"), Size::Long) {
         let table = Simulation::clinical(350, 20).generate();
         search(case, optimizer, &table.x, &table.y.to_vec())?;
     }

@@ -15,6 +15,8 @@ use super::mvp;
 use crate::workloads::Simulation;
 use crate::{Bench, Result, Size, real_data};
 
+const SEEDS: u64 = 9;
+
 type Reader = fn(&Path) -> Result<(Cohort, Recipe)>;
 
 pub(super) fn run(bench: &mut Bench) -> Result<()> {
@@ -23,8 +25,7 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
     for (name, file, read) in tables {
         real_data(file).map_or(Ok(()), |path| catch_optuna(bench, name, || read(&path)))?;
     }
-    paper_search(bench, 1)?;
-    paper_search(bench, 30)?;
+    paper_search(bench)?;
     [1_000, 100_000].into_iter().try_for_each(|rows| grouped_folds(bench, rows))
 }
 
@@ -56,13 +57,13 @@ fn catch_optuna(
             .value("target", &target)
             .python("Optuna + XGBoost", "tuning.optuna_search");
     let (target, training, test) = (&target, &training, &test);
-    for seed in 1..=3 {
+    for seed in 1..=SEEDS {
         let workflow = Workflow::new(recipe.clone()).folds(folds).bare().seed(seed);
         let search = move |_| {
             let loss = std::fs::read_to_string(target).context("Optuna must run first")?.parse()?;
             Ok(workflow.tune(training, &Tuner::new(Boosting::new()).target(loss).budget(200))?)
         };
-        case = case.rust(&format!("oncotune, seed {seed}"), search, |tuned| {
+        case = case.rust(&format!("oncotune, the median of {SEEDS} seeds"), search, |tuned| {
             let held_out = score(&tuned.pipeline.into_any(), test, Metric::LogLoss)?;
             Ok(vec![tuned.history.best_score(), held_out, tuned.history.trials().len() as f64])
         });
@@ -71,10 +72,10 @@ fn catch_optuna(
         .run()
 }
 
-/// The myeloid paper's search. XGBoost needs many minutes for all 30 folds, so it can be timed on the first alone.
-fn paper_search(bench: &mut Bench, peer_folds: usize) -> Result<()> {
-    let name = format!("the paper's DE search, simulated panel; XGBoost does {peer_folds} of the 30 folds");
-    let Some(case) = bench.case(name, Size::Large) else { return Ok(()) };
+/// The myeloid paper's search: 110 candidates on 30 folds.
+fn paper_search(bench: &mut Bench) -> Result<()> {
+    let name = "the myeloid paper's whole DE search, simulated panel 18,700 x 14";
+    let Some(case) = bench.case(name, Size::Long) else { return Ok(()) };
     let table = Simulation::panel(26_700).generate();
     let columns = table
         .x
@@ -88,14 +89,11 @@ fn paper_search(bench: &mut Bench, peer_folds: usize) -> Result<()> {
     let (encoder, x) = recipe.fit(&training)?;
     let workflow = Workflow::new(recipe).folds(folds).metric(Metric::Accuracy).bare();
     let mut case = (case.array("x", &x).array("y", training.labels()))
-        .array("tested", masks(folds, &training)?.slice(ndarray::s![..peer_folds, ..]))
+        .array("tested", &masks(folds, &training)?)
         .array("test_x", &encoder.transform(test.table())?)
         .array("test_y", test.labels());
     let (workflow, training, test) = (&workflow, &training, &test);
-    for (name, racing) in [("oncotune", true), ("oncotune, no racing", false)]
-        .into_iter()
-        .take(if peer_folds == 1 { 1 } else { 2 })
-    {
+    for (name, racing) in [("oncotune", true), ("oncotune, no racing", false)] {
         let tuner =
             Tuner::new(Boosting::paper()).optimizer(Plan::paper("de", Paper::Myeloid)?).racing(racing);
         case = case.rust(

@@ -37,7 +37,14 @@ fn matches() -> [Match; 6] {
             peers: &[("Optuna TPE", "tpe"), ("Optuna GP", "gp")],
             budgets: &[30, 100],
         },
-        long(de.into(), &[("SciPy", "scipy_de"), ("NiaPy", "niapy_de")]),
+        long(
+            de.into(),
+            &[
+                ("SciPy", "scipy_de"),
+                ("SciPy, updating at once", "scipy_de_immediate"),
+                ("NiaPy", "niapy_de"),
+            ],
+        ),
         // NiaPy limits a step to 1.5, on a domain that is 10 wide.
         long(ParticleSwarm::tnbc().max_speed(0.15).into(), &[("NiaPy", "niapy_pso")]),
         long(Genetic::tnbc().into(), &[("NiaPy", "niapy_ga")]),
@@ -107,11 +114,9 @@ fn quality(
     problems: impl Fn() -> Result<Vec<Problem>>,
 ) -> Result<()> {
     let half = if held_out { "held out" } else { "used to choose defaults" };
-    let Some(case) =
-        bench.case(format!("{}, ranks on {what} {half}, {SEEDS} seeds", contest.plan.name()), Size::Large)
-    else {
-        return Ok(());
-    };
+    let title = format!("{}, ranks on {what} {half}, {SEEDS} seeds", contest.plan.name());
+    let size = if held_out && contest.budget() == LONG { Size::Large } else { Size::Long };
+    let Some(case) = bench.case(title, size) else { return Ok(()) };
     let problems: Vec<Problem> =
         problems()?.into_iter().filter(|problem| problem.held_out == held_out).collect();
     let search = |(problem, seed): (&Problem, u64)| {

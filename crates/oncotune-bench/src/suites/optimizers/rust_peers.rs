@@ -14,8 +14,8 @@ use super::problems::sphere;
 use super::{LONG, POPULATION};
 use crate::Case;
 
-const ARGMIN: &str = "argmin 0.11";
-const NATURE: &str = "metaheuristics-nature 10.1";
+const ARGMIN: &str = "argmin";
+const NATURE: &str = "metaheuristics-nature";
 
 /// Adds the crates that have the algorithm `name`.
 pub(super) fn add<'a, const D: usize>(case: Case<'a>, name: &str) -> Case<'a> {
