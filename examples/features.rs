@@ -8,7 +8,7 @@ use std::{io, path::PathBuf, process::ExitCode};
 
 use clap::Parser;
 use oncotune::encoding::{variant::with_paper_features, write::TsvWriter};
-use oncotune_examples::{TableArgs, VariantArgs, console};
+use oncotune_examples::{VariantArgs, console};
 
 /// How many variants are read at a time.
 const BATCH: usize = 4096;
@@ -25,9 +25,6 @@ struct Args {
     /// Keep only calls with a VAF of at least 5% and a depth of at least 300, as the paper does
     #[arg(long)]
     paper_filters: bool,
-
-    #[command(flatten)]
-    table: TableArgs,
 }
 
 fn main() -> ExitCode {
@@ -35,7 +32,7 @@ fn main() -> ExitCode {
 }
 
 fn run(args: &Args) -> console::Result {
-    let reader = args.variants.reader().table_options(args.table.options(0));
+    let reader = args.variants.reader();
     let mut variants = if args.paper_filters { reader.paper_filters() } else { reader }.open(&args.file)?;
     let (mut out, mut notes) = (TsvWriter::new(io::stdout()), Vec::new());
     let mut next = variants.next_batch(BATCH)?;
@@ -46,6 +43,6 @@ fn run(args: &Args) -> console::Result {
         notes = printed??.notes().to_vec();
         next = ahead?;
     }
-    variants.report().notes().iter().chain(&notes).for_each(console::note);
+    variants.summary().notes().iter().chain(&notes).for_each(console::note);
     Ok(())
 }

@@ -8,7 +8,7 @@ use std::{io, path::PathBuf, process::ExitCode};
 
 use clap::Parser;
 use oncotune::{encoding::write::TsvWriter, prelude::*};
-use oncotune_examples::{TableArgs, VariantArgs, console};
+use oncotune_examples::{VariantArgs, console};
 
 /// Gives each variant or patient of a file a probability and a class.
 #[derive(Parser)]
@@ -25,9 +25,6 @@ struct Args {
 
     #[command(flatten)]
     variants: VariantArgs,
-
-    #[command(flatten)]
-    table: TableArgs,
 }
 
 const REASONS: usize = 3;
@@ -38,7 +35,7 @@ fn main() -> ExitCode {
 
 fn run(args: &Args) -> console::Result {
     let pipeline = Pipeline::load(&args.model)?;
-    let reader = args.variants.reader().table_options(args.table.options(0));
+    let reader = args.variants.reader();
     let mut scoring = pipeline.scoring(&args.file, &reader)?.explain(if args.explain { REASONS } else { 0 });
     let mut out = TsvWriter::new(io::stdout().lock());
     for predictions in &mut scoring {

@@ -14,16 +14,14 @@ pub type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 pub fn exit(result: Result) -> ExitCode {
     match result {
         Ok(()) => ExitCode::SUCCESS,
-        // Whoever read the rows has all that they want, as with `head`.
-        Err(error)
-            if error
-                .downcast_ref::<io::Error>()
-                .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
-        {
-            ExitCode::SUCCESS
-        }
         Err(error) => {
-            note(format_args!("error: {error}"));
+            // The libraries name the files in their errors, so a bare one comes from printing rows.
+            match error.downcast_ref::<io::Error>() {
+                // Whoever read the rows has all that they want, as with `head`.
+                Some(error) if error.kind() == io::ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
+                Some(error) => note(format_args!("error: standard output: {error}")),
+                None => note(format_args!("error: {error}")),
+            }
             ExitCode::FAILURE
         }
     }

@@ -1,8 +1,8 @@
 //! The command line that the three papers' examples share, and what they do with it.
 
-use std::fs;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use clap::{Args, ValueEnum};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -83,7 +83,7 @@ impl StudyArgs {
         }
         if let Some(out) = &self.out {
             let writable = fs::create_dir_all(out).and_then(|()| tempfile::tempfile_in(out));
-            writable.map_err(|error| format!("cannot write to --out {}: {error}", out.display()))?;
+            writable.map_err(|error| unwritable(out, &error))?;
         }
         Ok(())
     }
@@ -195,13 +195,22 @@ impl StudyArgs {
     pub fn save(&self, experiment: &Experiment, summary: Summary<'_>, report: Report<'_>) -> Result {
         let Some(out) = &self.out else { return Ok(()) };
         let chosen = self.chosen(experiment)?;
-        experiment.refit(chosen)?.save(out.join("model.json"))?;
-        summary.with("model", chosen.name()).with("seed", self.seed).save(out.join("summary.json"))?;
-        let report = report.model(chosen.name()).command(command_line());
-        report.save(out.join("report.html"))?;
+        // All are written before any replaces an earlier run's, so a full disk leaves no mixture of two runs.
+        let staged = tempfile::tempdir_in(out).map_err(|error| unwritable(out, &error))?;
+        let names @ [model, json, html] = ["model.json", "summary.json", "report.html"];
+        experiment.refit(chosen)?.save(staged.path().join(model))?;
+        summary.with("model", chosen.name()).with("seed", self.seed).save(staged.path().join(json))?;
+        report.model(chosen.name()).command(command_line()).save(staged.path().join(html))?;
+        for name in names {
+            fs::rename(staged.path().join(name), out.join(name)).map_err(|error| unwritable(out, &error))?;
+        }
         note(format_args!("Saved `{}` and the results in {}.", chosen.name(), out.display()));
         Ok(())
     }
+}
+
+fn unwritable(out: &Path, error: &io::Error) -> String {
+    format!("cannot write to --out {}: {error}", out.display())
 }
 
 /// This run's command, as it would be typed at the root of the workspace.

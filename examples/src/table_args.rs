@@ -8,30 +8,31 @@ use oncotune::encoding::{DecimalMark, ReadOptions, Table};
 
 use crate::console::Result;
 
+const HEADING: &str = "Reading tables";
+
 /// Flags for what a table's file leaves open. Whatever is not given is worked out from the file.
-#[derive(Args, Clone, Debug)]
-#[command(next_help_heading = "Reading tables")]
+#[derive(Args, Clone, Debug, Default)]
 pub struct TableArgs {
     /// The sheet of a workbook; with several files, give one for all or one for each
-    #[arg(long, value_name = "NAME")]
+    #[arg(help_heading = HEADING, long, value_name = "NAME")]
     sheet: Vec<String>,
     /// The column on which to join several files [default: the identifier that they share]
-    #[arg(long, value_name = "COLUMN")]
+    #[arg(help_heading = HEADING, long, value_name = "COLUMN")]
     key: Option<String>,
     /// More placeholders for a missing value
-    #[arg(long, value_name = "A,B", value_delimiter = ',', allow_hyphen_values = true)]
+    #[arg(help_heading = HEADING, long, value_name = "A,B", value_delimiter = ',', allow_hyphen_values = true)]
     missing: Vec<String>,
     /// The character between cells
-    #[arg(long, value_name = "CHARACTER")]
+    #[arg(help_heading = HEADING, long, value_name = "CHARACTER")]
     separator: Option<char>,
     /// The decimal mark
-    #[arg(long, value_name = "MARK", value_parser = PossibleValuesParser::new(["point", "comma"]).map(decimal_mark))]
+    #[arg(help_heading = HEADING, long, value_name = "MARK", value_parser = PossibleValuesParser::new(["point", "comma"]).map(decimal_mark))]
     decimal_mark: Option<DecimalMark>,
     /// The line that holds the columns' names
-    #[arg(long, value_name = "N")]
+    #[arg(help_heading = HEADING, long, value_name = "N")]
     header_line: Option<usize>,
     /// The line on which the data start
-    #[arg(long, value_name = "N")]
+    #[arg(help_heading = HEADING, long, value_name = "N")]
     data_line: Option<usize>,
 }
 

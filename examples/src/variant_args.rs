@@ -2,6 +2,8 @@
 
 use oncotune::encoding::variant::{VafUnit, VariantReader};
 
+use crate::TableArgs;
+
 /// What a file of variants may leave open.
 #[derive(Debug, Clone, Default, clap::Args)]
 pub struct VariantArgs {
@@ -16,13 +18,16 @@ pub struct VariantArgs {
     /// The unit of the VAF, where the file does not show it
     #[arg(long, value_name = "fraction|percent")]
     pub vaf_unit: Option<VafUnit>,
+
+    #[command(flatten)]
+    table: TableArgs,
 }
 
 impl VariantArgs {
     /// A reader with these options.
     pub fn reader(&self) -> VariantReader {
-        let mut reader =
-            self.map.iter().fold(VariantReader::new(), |reader, (role, column)| reader.map(role, column));
+        let reader = VariantReader::new().table_options(self.table.options(0));
+        let mut reader = self.map.iter().fold(reader, |reader, (role, column)| reader.map(role, column));
         if let Some(unit) = self.vaf_unit {
             reader = reader.vaf_unit(unit);
         }

@@ -2,6 +2,8 @@
 
 mod clinvar;
 mod myeloid;
+#[cfg(target_os = "linux")]
+mod output;
 mod tnbc;
 mod variants;
 
@@ -43,8 +45,11 @@ fn command(example: &str, args: &[&str]) -> Command {
 }
 
 fn run(example: &str, args: &[&str]) -> Run {
-    let output =
-        command(example, args).output().expect("`cargo test -p oncotune-examples` builds the examples");
+    finish(&mut command(example, args))
+}
+
+fn finish(command: &mut Command) -> Run {
+    let output = command.output().expect("`cargo test -p oncotune-examples` builds the examples");
     let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     Run { ok: output.status.success(), stdout, stderr }
 }

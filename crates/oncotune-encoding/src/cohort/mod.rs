@@ -145,12 +145,6 @@ impl Cohort {
         Ok(Self { weights: Some(weights), ..self })
     }
 
-    /// Takes the [weights](Self::weighted) from a column, which leaves the table.
-    pub fn weighted_by(self, name: &str) -> Result<Self> {
-        let weights = self.table.column(name)?.to_numbers()?.into_owned();
-        Self { table: self.table.without([name])?, ..self }.weighted(weights)
-    }
-
     /// These rows, in this order; a row may be repeated. Groups keep their numbers.
     ///
     /// # Panics

@@ -30,9 +30,7 @@ pub(super) fn find(source: &mut Source, given: Option<char>) -> Result<u8> {
         lines.extend(text.rsplit(['\n', '\r']).find(|line| !line.is_empty()));
     }
     // Under a header such as `#chr,pos`, lists in the cells may split the rows as well as the separator does.
-    let marked = text.split(['\n', '\r']).take_while(|line| line.is_empty() || line.starts_with('#'));
-    let top: Vec<_> =
-        marked.filter(|line| !line.is_empty()).last().into_iter().chain(lines.first().copied()).collect();
+    let top = marked_header(text).unwrap_or_default();
     let scores =
         SEPARATORS.map(|separator| (score(&lines, separator), score(&top, separator).1 == 2, separator));
     Ok(match scores.into_iter().max_by_key(|&(score, fits_header, _)| (score, fits_header)) {
@@ -41,6 +39,19 @@ pub(super) fn find(source: &mut Source, given: Option<char>) -> Result<u8> {
         Some(((1, _), _, separator)) => separator,
         _ => b',',
     })
+}
+
+/// The last of the first lines that start with `#`, and the line under it.
+fn marked_header(text: &str) -> Option<[&str; 2]> {
+    let mut lines = text.split(['\n', '\r']).filter(|line| !line.is_empty());
+    let mut marked = lines.by_ref().take(SAMPLE_LINES).find(|line| line.starts_with('#'))?;
+    for line in lines {
+        if !line.starts_with('#') {
+            return Some([marked, line]);
+        }
+        marked = line;
+    }
+    None
 }
 
 fn sample(text: &str) -> Vec<&str> {

@@ -97,7 +97,7 @@ impl Batches {
     /// What has been skipped, assumed or left missing so far, a sentence each.
     pub fn notes(&self) -> Vec<String> {
         match &self.rows {
-            Rows::Variants(variants) => variants.report().notes(),
+            Rows::Variants(variants) => variants.summary().notes(),
             Rows::Plain(records, _) => records.notes(),
         }
     }

@@ -1,4 +1,4 @@
-use super::{Build, Chromosome, Consequence, Significance};
+use super::{Build, Chromosome, ClinicalSignificance, Consequence};
 
 /// One alternate allele in one sample, the same from every file format.
 ///
@@ -48,7 +48,7 @@ pub struct Variant {
     /// The allele's frequency in the population, from 0 to 1.
     pub population_af: Option<f64>,
     /// ClinVar's verdict.
-    pub clinvar: Option<Significance>,
+    pub clinvar: Option<ClinicalSignificance>,
     /// ClinVar's review stars, from 0 to 4.
     pub stars: Option<u8>,
 }
@@ -78,7 +78,7 @@ impl Variant {
 
     setters! {
         sample: &str, gene: &str, transcript: &str, consequence: Consequence, protein_change: &str, exon: u32,
-        vaf: f64, depth: u32, population_af: f64, clinvar: Significance, stars: u8, build: Build
+        vaf: f64, depth: u32, population_af: f64, clinvar: ClinicalSignificance, stars: u8, build: Build
     }
 
     /// What identifies the variant across files, if its place and alleles are known.

@@ -1,7 +1,10 @@
 //! Variants as a table of canonical columns.
 
-use super::{Build, Chromosome, Consequence, ProteinChange, Significance, Variant, call::BaseChange};
-use crate::{Column, Error, Place, Result, Table, error::count, table::dictionary::Dictionary};
+use super::{
+    Build, Chromosome, ClinicalSignificance, Consequence, ProteinChange, Variant,
+    call::{BaseChange, is_bases},
+};
+use crate::{Column, Error, Place, Result, Table, table::dictionary::Dictionary};
 
 /// The canonical columns that describe a variant. A table of variants may also have `transcript`,
 /// `stars` and `build`.
@@ -45,10 +48,10 @@ const GETTERS: [(&str, Getter); 16] = [
     ("build", Getter::Text(|v| v.build.map_or("", Build::name))),
 ];
 
-fn label(significance: Option<Significance>) -> &'static str {
+fn label(significance: Option<ClinicalSignificance>) -> &'static str {
     match significance {
-        Some(Significance::Pathogenic) => "pathogenic",
-        Some(Significance::Benign) => "benign",
+        Some(ClinicalSignificance::Pathogenic) => "pathogenic",
+        Some(ClinicalSignificance::Benign) => "benign",
         _ => "",
     }
 }
@@ -77,28 +80,45 @@ impl Table {
     /// A table of variants that were built in code, with every canonical column.
     ///
     /// A variant without a population frequency counts as absent from the population.
-    /// A frequency outside 0 to 1 is an error.
+    /// It is an error if a position is 0, an allele is not bases or `-`, a protein change cannot be
+    /// [read](ProteinChange::parse), or a frequency lies outside 0 to 1. What is not known may stay empty.
     pub fn from_variants(variants: &[Variant]) -> Result<Self> {
         for (row, variant) in variants.iter().enumerate() {
-            for (column, value) in [("vaf", variant.vaf), ("population_af", variant.population_af)] {
-                if let Some(value) = value.filter(|value| *value < 0.0 || *value > 1.0) {
-                    let (place, problem) = (Place::Row(row), "is not a fraction from 0 to 1".into());
-                    return Err(Error::Cell {
-                        place,
-                        column: column.into(),
-                        value: value.to_string(),
-                        problem,
-                    });
-                }
-            }
+            check(variant).map_err(|(column, value, problem)| Error::Cell {
+                place: Place::Row(row),
+                column: column.into(),
+                value,
+                problem: problem.into(),
+            })?;
         }
-        let changes = variants.iter().map(|variant| &variant.protein_change);
-        let unreadable =
-            changes.filter(|text| !text.is_empty() && ProteinChange::parse(text).is_none()).count();
-        let note =
-            format!("{} could not be read, and count as missing.", count(unreadable, "protein change"));
-        Ok(Self::new(canonical(variants.iter(), |_| true))?.with_notes((unreadable > 0).then_some(note)))
+        Self::new(canonical(variants.iter(), |_| true))
     }
+}
+
+/// The error is the column, value and problem of the first field that cannot be right.
+fn check(variant: &Variant) -> Result<(), (&'static str, String, &'static str)> {
+    if variant.position == Some(0) {
+        return Err(("pos", "0".into(), "is not a position, which counts from 1"));
+    }
+    for (column, allele) in [("ref", &variant.reference), ("alt", &variant.alternate)] {
+        if !matches!(allele.as_str(), "" | "-") && !is_bases(allele) {
+            return Err((column, allele.clone(), "is not one allele of A, C, G, T and N, or `-` for none"));
+        }
+    }
+    let change = &variant.protein_change;
+    if !change.is_empty() && ProteinChange::parse(change).is_none() {
+        return Err((
+            "protein_change",
+            change.clone(),
+            "is not a protein change such as `p.Val617Phe` or `p.?`",
+        ));
+    }
+    for (column, value) in [("vaf", variant.vaf), ("population_af", variant.population_af)] {
+        if let Some(value) = value.filter(|value| *value < 0.0 || *value > 1.0) {
+            return Err((column, value.to_string(), "is not a fraction from 0 to 1"));
+        }
+    }
+    Ok(())
 }
 
 /// A column that the table may lack. Having it twice is still an error.

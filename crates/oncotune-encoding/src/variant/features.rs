@@ -41,7 +41,7 @@ const NOT_A_RESIDUE: f64 = 22.0;
 const NO_CHANGE: [f64; 6] = [0.0, 0.0, 0.0, 0.0, 0.0, -1.0];
 
 /// The canonical column that `table` lacks for one of the [`PAPER_FEATURES`], if it lacks one.
-pub fn absent_source(table: &Table, feature: &str) -> Option<&'static str> {
+pub(crate) fn absent_source(table: &Table, feature: &str) -> Option<&'static str> {
     let sources: &[&str] = match feature {
         _ if table.has(feature) => return None,
         "chr" => &["chrom"],
@@ -193,9 +193,13 @@ mod tests {
             at("G", "A", "p.Leu422="),
             at("CTTT", "C", "p.G104del"),
             at("G", "A", "p.?"),
-            at("G", "A", "gibberish").consequence(Consequence::Missense),
+            at("G", "A", "p.V6E").consequence(Consequence::Missense),
         ]);
+        // Only a file can give a change that cannot be read.
         let table = table.unwrap();
+        let changes = table.column("protein_change").unwrap().clone();
+        let changes = (0..7).map(|row| changes.get(row).unwrap().replace("p.V6E", "gibberish"));
+        let table = table.with_column(Column::text("protein_change", changes)).unwrap();
         assert_eq!(
             rows(&table),
             [
@@ -208,7 +212,6 @@ mod tests {
                 "23 100 0 _ _ -1 _ _ _ _ _ _ _ 1",
             ]
         );
-        assert!(table.notes()[0].starts_with("1 protein change"));
         assert_eq!(rows(&paper_features(&table).unwrap()), rows(&table));
     }
 
@@ -222,8 +225,16 @@ mod tests {
     }
 
     #[test]
-    fn a_percentage_in_code_is_refused() {
-        let error = Table::from_variants(&[Variant::default().vaf(31.0)]).unwrap_err();
-        assert_eq!(error.to_string(), "row 0, column `vaf`: `31` is not a fraction from 0 to 1");
+    fn a_variant_in_code_that_cannot_be_right_is_refused() {
+        let jak2 = Variant::new("9", 5_073_770, "G", "T");
+        for (variant, words) in [
+            (jak2.clone().vaf(31.0), "`vaf`: `31` is not a fraction from 0 to 1"),
+            (jak2.clone().protein_change("c.1849G>T"), "`protein_change`: `c.1849G>T` is not a protein"),
+            (Variant::new("9", 5, "G", "T,A"), "`alt`: `T,A` is not one allele"),
+            (Variant::new("9", 0, "G", "T"), "`pos`: `0` is not a position"),
+        ] {
+            let error = Table::from_variants(&[jak2.clone(), variant]).unwrap_err().to_string();
+            assert!(error.starts_with(&format!("row 1, column {words}")), "{error}");
+        }
     }
 }

@@ -98,10 +98,10 @@ impl Table {
     /// tables are on different genome builds, or if `other` gives one of the variants two different values.
     ///
     /// ```
-    /// use oncotune_encoding::{Table, variant::{Significance, Variant}};
+    /// use oncotune_encoding::{Table, variant::{ClinicalSignificance, Variant}};
     ///
     /// let calls = Table::from_variants(&[Variant::new("chr7", 5000, "AT", "A")])?;
-    /// let known = Table::from_variants(&[Variant::new("7", 5001, "T", "-").clinvar(Significance::Benign)])?;
+    /// let known = Table::from_variants(&[Variant::new("7", 5001, "T", "-").clinvar(ClinicalSignificance::Benign)])?;
     /// let labelled = calls.join_variants(&known, ["clinvar"])?;
     /// assert_eq!(labelled.column("clinvar")?.get(0).as_deref(), Some("benign"));
     /// # Ok::<(), oncotune_encoding::Error>(())
@@ -166,7 +166,7 @@ fn agreed_row(column: &Column, rows: &[usize]) -> Result<Option<usize>> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::variant::{Significance, Variant, paper_features};
+    use crate::variant::{ClinicalSignificance, Variant, paper_features};
 
     fn table(variants: &[Variant]) -> Table {
         Table::from_variants(variants).unwrap()
@@ -198,7 +198,7 @@ mod tests {
         for (ours, theirs) in
             [(["chr7", "chrM", "chrX"], ["7", "MT", "X"]), (["7", "MT", "X"], ["chr7", "chrM", "chrX"])]
         {
-            let known = table(&on(theirs).map(|variant| variant.clinvar(Significance::Pathogenic)));
+            let known = table(&on(theirs).map(|variant| variant.clinvar(ClinicalSignificance::Pathogenic)));
             let calls =
                 table(&[&on(ours)[..], &[Variant::new("chr7_KI270803v1_alt", 900, "A", "T")]].concat());
             let joined = calls.join_variants(&known, ["clinvar"]).unwrap();
@@ -212,8 +212,10 @@ mod tests {
     fn contradictions_and_other_builds_do_not_join() {
         let variant = || Variant::new("1", 5, "A", "T");
         let calls = table(&[variant().build(Build::Grch37)]);
-        let both =
-            table(&[variant().clinvar(Significance::Benign), variant().clinvar(Significance::Pathogenic)]);
+        let both = table(&[
+            variant().clinvar(ClinicalSignificance::Benign),
+            variant().clinvar(ClinicalSignificance::Pathogenic),
+        ]);
         assert!(
             calls.join_variants(&both, ["clinvar"]).unwrap_err().to_string().contains("contradicts row 0")
         );

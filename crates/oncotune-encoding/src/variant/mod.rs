@@ -29,11 +29,12 @@ pub use chromosome::Chromosome;
 pub use columns::COLUMNS;
 pub use consequence::Consequence;
 pub(crate) use description::{Class, Description};
-pub use features::{PAPER_FEATURES, absent_source, paper_features, with_paper_features};
+pub(crate) use features::absent_source;
+pub use features::{PAPER_FEATURES, paper_features, with_paper_features};
 pub use identity::groups;
 pub use protein::{ChangeKind, ProteinChange};
-pub use read::{Format, Report, Skip, VafUnit, VariantReader, Variants};
-pub use significance::Significance;
+pub use read::{Format, ReadSummary, Skip, VafUnit, VariantReader, Variants};
+pub use significance::ClinicalSignificance;
 
 #[cfg(test)]
 fn seeded(cases: u32) -> proptest::test_runner::Config {

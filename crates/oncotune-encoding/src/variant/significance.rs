@@ -1,16 +1,15 @@
 /// ClinVar's verdict on a variant, reduced to what training needs.
 ///
 /// ```
-/// use oncotune_encoding::variant::Significance;
+/// use oncotune_encoding::variant::ClinicalSignificance;
 ///
-/// let label = |text| Significance::parse(text).and_then(Significance::is_pathogenic);
-/// assert_eq!(label("Pathogenic/Likely_pathogenic|drug_response"), Some(true));
-/// assert_eq!(label("Conflicting_classifications_of_pathogenicity"), None);
-/// assert_eq!(Significance::stars("reviewed by expert panel"), Some(3));
+/// let verdict = ClinicalSignificance::parse("Pathogenic/Likely_pathogenic|drug_response");
+/// assert_eq!(verdict, Some(ClinicalSignificance::Pathogenic));
+/// assert_eq!(ClinicalSignificance::stars("reviewed by expert panel"), Some(3));
 /// ```
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Significance {
+pub enum ClinicalSignificance {
     /// Pathogenic or likely pathogenic.
     Pathogenic,
     /// Benign or likely benign.
@@ -23,10 +22,10 @@ pub enum Significance {
     Other,
 }
 
-use Significance::*;
+use ClinicalSignificance::*;
 
 /// The numbers are the codes of ClinVar's VCF before 2018.
-const TERMS: [(Significance, &str); 5] = [
+const TERMS: [(ClinicalSignificance, &str); 5] = [
     (Pathogenic, "pathogenic likely_pathogenic probable_pathogenic probably_pathogenic 4 5"),
     (Benign, "benign likely_benign non_pathogenic probable_non_pathogenic 2 3"),
     (Uncertain, "uncertain_significance uncertain vus vus_high vus_mid vus_low 0"),
@@ -55,7 +54,7 @@ const STARS: [&str; 5] = [
     "practice_guideline guideline 4",
 ];
 
-impl Significance {
+impl ClinicalSignificance {
     /// Reads ClinVar's text or its old numeric codes, term by term. Terms of different classes are a
     /// conflict; qualifiers such as `risk_factor` change nothing. Gives `None` if any term is unknown.
     pub fn parse(text: &str) -> Option<Self> {
@@ -69,11 +68,6 @@ impl Significance {
             });
         }
         verdict
-    }
-
-    /// The training label. Only pathogenic and benign variants have one.
-    pub fn is_pathogenic(self) -> Option<bool> {
-        matches!(self, Pathogenic | Benign).then_some(self == Pathogenic)
     }
 
     /// The stars, 0 to 4, of a review status. Of several records, the best reviewed counts.
@@ -128,7 +122,7 @@ mod tests {
             (&["not_benign", "Benign|mostly_harmless", "-5", ""], None),
         ] {
             for text in texts {
-                assert_eq!(Significance::parse(text), class, "{text}");
+                assert_eq!(ClinicalSignificance::parse(text), class, "{text}");
             }
         }
     }
@@ -143,7 +137,7 @@ mod tests {
             ("no_assertion_criteria_provided", Some(0)),
             ("pending", None),
         ] {
-            assert_eq!(Significance::stars(text), stars, "{text}");
+            assert_eq!(ClinicalSignificance::stars(text), stars, "{text}");
         }
     }
 }

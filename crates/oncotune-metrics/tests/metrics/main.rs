@@ -2,6 +2,7 @@
 
 mod coverage;
 mod edge_cases;
+mod properties;
 mod reference;
 mod thresholds;
 mod worked_examples;

@@ -21,6 +21,8 @@ const FORMAT: &str = "oncotune-pipeline";
 const VERSION: u64 = 1;
 /// The largest file that is written or read.
 const MAX_BYTES: u64 = 1 << 30;
+/// Stands for the file in messages about text that is in none.
+const IN_MEMORY: &str = "the JSON";
 
 /// What every version of the format shares.
 #[derive(Serialize, Deserialize)]
@@ -51,12 +53,20 @@ impl<M: Classifier + Serialize + 'static> Pipeline<M> {
     /// Writes one JSON file, whole or not at all.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
-        let json = self.to_json().map_err(|error| refuse(path, error.to_string()))?;
-        check_size(path, json.len() as u64)?;
-        write_atomically(path, json)
+        write_atomically(path, self.json_for(path)?)
     }
 
-    fn to_json(&self) -> serde_json::Result<String> {
+    /// What [`save`](Self::save) would write, for a pipeline that is kept elsewhere, such as in a database.
+    pub fn to_json(&self) -> Result<String> {
+        self.json_for(Path::new(IN_MEMORY))
+    }
+
+    fn json_for(&self, path: &Path) -> Result<String> {
+        let json = self.serialize().map_err(|error| refuse(path, error.to_string()))?;
+        check_size(path, json.len() as u64).map(|()| json)
+    }
+
+    fn serialize(&self) -> serde_json::Result<String> {
         let [negative, positive] = self.classes.clone();
         let body = to_raw_value(&Body {
             kind: any_model::kind_of(&self.model).into(),
@@ -83,7 +93,16 @@ impl Pipeline {
     ///
     /// A file that was cut short, edited, or written by a newer version is refused with the reason.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        read(path.as_ref(), |kind, json| match any_model::parse(kind, json) {
+        Self::from_bytes(path.as_ref(), &read_bytes(path.as_ref())?)
+    }
+
+    /// As [`load`](Self::load), from the contents of a saved file or from [`to_json`](Self::to_json).
+    pub fn from_json(json: impl AsRef<[u8]>) -> Result<Self> {
+        Self::from_bytes(Path::new(IN_MEMORY), json.as_ref())
+    }
+
+    fn from_bytes(path: &Path, bytes: &[u8]) -> Result<Self> {
+        read(path, bytes, |kind, json| match any_model::parse(kind, json) {
             Some(model) => model.map_err(invalid),
             None => Err(format!(
                 "holds a `{kind}` model, which is not built into this version; upgrade oncotune, \
@@ -96,7 +115,7 @@ impl Pipeline {
 impl<M: Classifier + DeserializeOwned + 'static> Pipeline<M> {
     /// Opens a saved pipeline whose model is an `M`, built in or your own.
     pub fn load_as(path: impl AsRef<Path>) -> Result<Self> {
-        read(path.as_ref(), |kind, json| {
+        read(path.as_ref(), &read_bytes(path.as_ref())?, |kind, json| {
             let model: M = serde_json::from_str(json)
                 .map_err(|error| format!("holds a `{kind}` model that is not the type asked for: {error}"))?;
             match any_model::kind_of(&model) {
@@ -107,10 +126,14 @@ impl<M: Classifier + DeserializeOwned + 'static> Pipeline<M> {
     }
 }
 
-fn read<M: Classifier>(path: &Path, parse: impl Fn(&str, &str) -> Result<M, String>) -> Result<Pipeline<M>> {
-    let bytes = read_bytes(path)?;
+fn read<M: Classifier>(
+    path: &Path,
+    bytes: &[u8],
+    parse: impl Fn(&str, &str) -> Result<M, String>,
+) -> Result<Pipeline<M>> {
+    check_size(path, bytes.len() as u64)?;
     let assemble = || {
-        let body = open_envelope(&bytes)?;
+        let body = open_envelope(bytes)?;
         let pipeline = Pipeline {
             model: parse(&body.kind, body.model.get())?,
             encoder: body.encoder.into_owned(),
@@ -131,12 +154,18 @@ fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     // A pipe has no length to check beforehand.
     file.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(io)?;
-    check_size(path, bytes.len() as u64).map(|()| bytes)
+    Ok(bytes)
 }
 
 fn open_envelope(bytes: &[u8]) -> Result<Body<'_>, String> {
     let envelope: Envelope<'_> = serde_json::from_slice(bytes).map_err(|error| {
-        let cause = if error.is_eof() { "is cut short" } else { "is not an oncotune pipeline" };
+        let cause = match bytes {
+            _ if error.is_eof() => "is cut short",
+            [0xef, 0xbb, 0xbf, ..] | [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => {
+                "starts with a byte-order mark, as after saving in an editor; use the original"
+            }
+            _ => "is not an oncotune pipeline",
+        };
         format!("{cause} ({error})")
     })?;
     if envelope.format != FORMAT {

@@ -79,9 +79,14 @@ fn a_cut_edited_or_newer_file_is_refused() {
     }
     assert_fails(load(&text.replace("\"version\":1", "\"version\":2")), "upgrade oncotune");
     assert_fails(load(&text.replace("signal", "sygnal")), "edited");
+    assert_fails(load(&format!("\u{feff}{text}")), "byte-order mark");
+    assert_eq!(Pipeline::from_json(&text).unwrap().to_json().unwrap(), text);
+    assert_fails(Pipeline::from_json(text.replace("signal", "sygnal")), "the JSON: was edited");
     assert_fails(load("gene,vaf\n"), "not an oncotune pipeline");
     assert_fails(load(&"[".repeat(100_000)), "not an oncotune pipeline");
     assert_fails(Pipeline::load(path.with_extension("absent")), "model.absent");
+    fs::File::create(&path).unwrap().set_len((1 << 30) + 1).unwrap();
+    assert_fails(Pipeline::load(&path), "limit of 1 GiB");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::{
-    Format, Report, Skip, VafUnit, VariantReader,
+    Format, ReadSummary, Skip, VafUnit, VariantReader,
     binding::Binding,
     options::Samples,
     role::{Fields, Role},
@@ -14,7 +14,7 @@ use crate::{
     DecimalMark, Error, Place, Result,
     read::cell,
     variant::{
-        Build, Chromosome, Consequence, ProteinChange, Significance, Variant, call::is_bases,
+        Build, Chromosome, ClinicalSignificance, Consequence, ProteinChange, Variant, call::is_bases,
         protein::without_prefix,
     },
 };
@@ -40,7 +40,7 @@ pub(crate) struct Reads {
 pub(crate) struct Interpreter {
     pub reader: VariantReader,
     pub binding: Binding,
-    pub report: Report,
+    pub summary: ReadSummary,
     pub unit: VafUnit,
     /// The canonical columns that the layout fills without a bound field.
     pub implied: Vec<&'static str>,
@@ -52,20 +52,24 @@ pub(crate) struct Interpreter {
 }
 
 impl Interpreter {
-    pub(super) fn new(reader: &VariantReader, mut binding: Binding, mut report: Report) -> Result<Self> {
+    pub(super) fn new(
+        reader: &VariantReader,
+        mut binding: Binding,
+        mut summary: ReadSummary,
+    ) -> Result<Self> {
         binding.keep(reader)?;
-        if let (Some(found), Some(asked)) = (report.build, reader.build)
+        if let (Some(found), Some(asked)) = (summary.build, reader.build)
             && found != asked
         {
-            return Err(Error::file(&report.file, format!("its positions are on {found}, not on {asked}")));
+            return Err(Error::file(&summary.file, format!("its positions are on {found}, not on {asked}")));
         }
-        report.build = report.build.or(reader.build);
-        report.remarks.extend(binding.describe().map(|sources| format!("Took {sources}.")));
+        summary.build = summary.build.or(reader.build);
+        summary.remarks.extend(binding.describe().map(|sources| format!("Took {sources}.")));
         let unit = reader.vaf_unit.unwrap_or(VafUnit::Fraction);
         Ok(Self {
             reader: reader.clone(),
             binding,
-            report,
+            summary,
             unit,
             implied: Vec::new(),
             rows: VecDeque::new(),
@@ -79,7 +83,7 @@ impl Interpreter {
         Self {
             reader: self.reader.clone(),
             binding: self.binding.clone(),
-            report: Report::new(&self.report.file, self.report.format, self.report.build),
+            summary: ReadSummary::new(&self.summary.file, self.summary.format, self.summary.build),
             implied: self.implied.clone(),
             rows: VecDeque::new(),
             spent: Vec::new(),
@@ -90,7 +94,7 @@ impl Interpreter {
     /// Takes over what a fork has read.
     pub(super) fn absorb(&mut self, fork: &mut Self) {
         self.rows.append(&mut fork.rows);
-        self.report.absorb(&mut fork.report);
+        self.summary.absorb(&mut fork.summary);
     }
 
     /// Whether the file has a source for this canonical column.
@@ -107,7 +111,7 @@ impl Interpreter {
                 "gene" | "exon" | "transcript" => has(AaChange),
                 "vaf" => has(AltCount) && self.gives("depth"),
                 "depth" => has(AltCount) && has(RefCount),
-                "build" => self.report.build.is_some(),
+                "build" => self.summary.build.is_some(),
                 _ => false,
             }
     }
@@ -117,11 +121,11 @@ impl Interpreter {
     }
 
     pub(super) fn error(&self, problem: impl Into<String>) -> Error {
-        Error::line(&self.report.file, self.line, problem)
+        Error::line(&self.summary.file, self.line, problem)
     }
 
     pub(super) fn cell_error(&self, column: &str, value: &str, problem: &str) -> Error {
-        let place = Place::Line { file: self.report.file.clone(), line: self.line };
+        let place = Place::Line { file: self.summary.file.clone(), line: self.line };
         let hint = if problem == value::NOT_A_FRACTION {
             "; for a VAF in per cent, state the unit (--vaf-unit percent)"
         } else {
@@ -131,20 +135,20 @@ impl Interpreter {
     }
 
     pub(super) fn doubt(&mut self, doubt: &'static str, text: &str) {
-        self.report.doubt(doubt, self.line, text);
+        self.summary.doubt(doubt, self.line, text);
     }
 
     /// Queues one allele, unless a filter skips it. `cells` holds the record's text by slot.
     pub(super) fn emit(&mut self, fields: &mut Fields<'_>, cells: &[&str], reads: Reads) -> Result<()> {
         let reads = self.reads(fields, reads)?;
         if let Some(reason) = self.reason_to_skip(fields, reads)? {
-            self.report.skip(reason);
+            self.summary.skip(reason);
             return Ok(());
         }
         transcript::choose_from_aa_change(fields);
         let (spent, kept) = self.spent.pop().map(|row| (row.variant, row.kept)).unwrap_or_default();
         let mut variant = Variant {
-            build: self.report.build,
+            build: self.summary.build,
             reference: refilled(spent.reference, fields[Role::Ref]),
             alternate: refilled(spent.alternate, fields[Role::Alt]),
             sample: refilled(spent.sample, fields[Role::Sample]),
@@ -161,14 +165,15 @@ impl Interpreter {
         self.annotate(fields, &mut variant);
         self.look_up(fields, &mut variant)?;
 
-        let is_encoded = matches!(self.report.format, Format::Vcf | Format::Annovar | Format::Vep);
+        let is_encoded = matches!(self.summary.format, Format::Vcf | Format::Annovar | Format::Vep);
         let mut kept = refilled(kept, "");
         for &(slot, _) in self.binding.kept() {
-            let text = if cells[slot] == "-" && self.report.format == Format::Vep { "" } else { cells[slot] };
+            let text =
+                if cells[slot] == "-" && self.summary.format == Format::Vep { "" } else { cells[slot] };
             kept.push_str(&if is_encoded { decode(text) } else { text.into() });
             kept.push(CELL_END);
         }
-        self.report.variants += 1;
+        self.summary.variants += 1;
         self.rows.push_back(Row { variant, kept, line: self.line });
         Ok(())
     }
@@ -212,8 +217,8 @@ impl Interpreter {
 
     fn reason_to_skip(&mut self, fields: &Fields<'_>, reads: Reads) -> Result<Option<Skip>> {
         if let Some(build) = Some(fields[Role::Build]).filter(|text| !text.is_empty()).map(Build::parse) {
-            let chooses = self.report.format == Format::ClinVarSummary;
-            match (self.report.build, build) {
+            let chooses = self.summary.format == Format::ClinVarSummary;
+            match (self.summary.build, build) {
                 (wanted, _) if chooses && wanted != build => return Ok(Some(Skip::OtherBuild)),
                 (Some(wanted), Some(build)) if wanted != build => {
                     let problem = format!("is not {wanted}; the rows must all be on one genome build");
@@ -223,7 +228,7 @@ impl Interpreter {
                         &problem,
                     ));
                 }
-                (wanted, _) => self.report.build = wanted.or(build),
+                (wanted, _) => self.summary.build = wanted.or(build),
             }
         }
         let filter = fields[Role::Filter];
@@ -322,11 +327,11 @@ impl Interpreter {
             })
         })?;
         if !fields[Role::Clinvar].is_empty() {
-            variant.clinvar = Significance::parse(&decode(fields[Role::Clinvar]));
+            variant.clinvar = ClinicalSignificance::parse(&decode(fields[Role::Clinvar]));
             if variant.clinvar.is_none() {
                 self.doubt("had a ClinVar term that is not known, and so no label", fields[Role::Clinvar]);
             }
-            variant.stars = Significance::stars(&decode(fields[Role::Stars]));
+            variant.stars = ClinicalSignificance::stars(&decode(fields[Role::Stars]));
         }
         Ok(())
     }

@@ -22,7 +22,7 @@ pub(super) fn emit(
     alleles.retain(|allele| !allele.eq_ignore_ascii_case(reference));
     alleles.dedup();
     if let Some(reason) = reason_to_skip(&row, &alleles) {
-        interpreter.report.skip(reason);
+        interpreter.summary.skip(reason);
         return Ok(());
     }
     for &allele in alleles.iter().filter(|allele| **allele != ".") {

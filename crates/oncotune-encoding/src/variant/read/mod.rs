@@ -7,8 +7,8 @@ mod interpreter;
 mod ion;
 mod options;
 mod other_info;
-mod report;
 mod role;
+mod summary;
 mod tabular;
 #[cfg(test)]
 mod tests;
@@ -22,7 +22,7 @@ use std::fmt;
 use interpreter::{CELL_END, Interpreter, Row};
 use options::{Input, Samples};
 pub use options::{VafUnit, VariantReader};
-pub use report::{Format, Report, Skip};
+pub use summary::{Format, ReadSummary, Skip};
 use tabular::Tabular;
 use vcf::Vcf;
 
@@ -48,7 +48,7 @@ enum Layout {
 /// for variant in &mut variants {
 ///     assert_eq!(variant?.vaf, Some(0.25));
 /// }
-/// assert_eq!(variants.report().skipped(Skip::ReferenceCall), 1);
+/// assert_eq!(variants.summary().skipped(Skip::ReferenceCall), 1);
 /// # Ok::<(), oncotune_encoding::Error>(())
 /// ```
 pub struct Variants {
@@ -77,15 +77,15 @@ impl Variants {
             if is_filtered && !interpreter.gives(column) {
                 let problem =
                     format!("nothing gives `{column}` to filter on; name its column (--map {column}=COLUMN)");
-                return Err(Error::file(&interpreter.report.file, problem));
+                return Err(Error::file(&interpreter.summary.file, problem));
             }
         }
         Ok(Self { layout, interpreter, has_ended: false, batches: 0 })
     }
 
     /// What has been read and skipped so far.
-    pub fn report(&self) -> &Report {
-        &self.interpreter.report
+    pub fn summary(&self) -> &ReadSummary {
+        &self.interpreter.summary
     }
 
     /// The next `rows` variants or fewer as a table, or `None` after the last.
@@ -106,11 +106,11 @@ impl Variants {
         Ok(batch)
     }
 
-    /// All the remaining variants as one table, with the report in its notes.
+    /// All the remaining variants as one table, with the summary in its notes.
     pub fn into_table(mut self) -> Result<Table> {
         self.fill(usize::MAX)?;
         let rows = Vec::from(std::mem::take(&mut self.interpreter.rows));
-        Ok(self.table(&rows)?.with_notes(self.report().notes()))
+        Ok(self.table(&rows)?.with_notes(self.summary().notes()))
     }
 
     /// Reads on until so many rows are queued, or the file ends.
@@ -135,17 +135,17 @@ impl Variants {
     }
 
     fn finish(&mut self) -> Result<()> {
-        let Interpreter { report, reader, .. } = &mut self.interpreter;
+        let Interpreter { summary, reader, .. } = &mut self.interpreter;
         if let Layout::Tabular(table) = &self.layout {
-            report.remarks.extend(table.records.notes());
+            summary.remarks.extend(table.records.notes());
         }
         let filtered: usize =
-            [Skip::FailedFilter, Skip::LowVaf, Skip::LowDepth].map(|skip| report.skipped(skip)).iter().sum();
+            [Skip::FailedFilter, Skip::LowVaf, Skip::LowDepth].map(|skip| summary.skipped(skip)).iter().sum();
         match &reader.samples {
             Samples::Named(name)
-                if report.variants + filtered == 0 && report.skipped(Skip::OtherSample) > 0 =>
+                if summary.variants + filtered == 0 && summary.skipped(Skip::OtherSample) > 0 =>
             {
-                Err(Error::file(&report.file, format!("no row belongs to sample `{name}`")))
+                Err(Error::file(&summary.file, format!("no row belongs to sample `{name}`")))
             }
             _ => Ok(()),
         }
@@ -165,7 +165,7 @@ impl Variants {
                 Layout::Tabular(table) => table.records.finish(builder, name)?,
             });
         }
-        Ok(Table::new(columns)?.with_lines(&self.report().file, rows.iter().map(|row| row.line)))
+        Ok(Table::new(columns)?.with_lines(&self.summary().file, rows.iter().map(|row| row.line)))
     }
 }
 
@@ -179,6 +179,6 @@ impl Iterator for Variants {
 
 impl fmt::Debug for Variants {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Variants").field("report", self.report()).finish_non_exhaustive()
+        f.debug_struct("Variants").field("summary", self.summary()).finish_non_exhaustive()
     }
 }

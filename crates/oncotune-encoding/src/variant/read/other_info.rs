@@ -39,7 +39,7 @@ impl OtherInfo {
         } else {
             &interpreter.reader.samples
         };
-        let chosen = choose_samples(&interpreter.report.file, &headings, &[], option)?;
+        let chosen = choose_samples(&interpreter.summary.file, &headings, &[], option)?;
         interpreter.implied.extend(["vaf", "depth", "sample"]);
         let samples = chosen.into_iter().map(|index| (format + 1 + index, headings[index].clone())).collect();
         Ok(Some(Self { format, samples }))
@@ -69,8 +69,8 @@ impl OtherInfo {
             let evidence =
                 Evidence::of_sample(cell(self.format), cell(*column), alternates.len(), interpreter)?;
             match evidence.no_variant() {
-                Some(reason) => interpreter.report.skip(reason),
-                None if !evidence.calls(allele) => interpreter.report.skip(Skip::UncalledAllele),
+                Some(reason) => interpreter.summary.skip(reason),
+                None if !evidence.calls(allele) => interpreter.summary.skip(Skip::UncalledAllele),
                 None => {
                     let mut fields = row;
                     if !interpreter.binding.has(Role::Sample) {

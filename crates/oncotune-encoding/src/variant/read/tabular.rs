@@ -5,7 +5,7 @@ use std::mem;
 use foldhash::HashMap;
 
 use super::{
-    Format, Report, Skip, VafUnit, VariantReader,
+    Format, ReadSummary, Skip, VafUnit, VariantReader,
     binding::{Binding, keys},
     dialect::Dialect,
     interpreter::{Interpreter, Reads},
@@ -65,8 +65,8 @@ impl Tabular {
             Format::ClinVarSummary => reader.build.or(Some(Build::Grch38)),
             _ => ["reference=", "assembly version"].into_iter().filter_map(setting).find_map(Build::parse),
         };
-        let report = Report::new(records.name(), dialect.format, dialect.build.or(build));
-        let mut interpreter = Interpreter::new(reader, binding, report)?;
+        let summary = ReadSummary::new(records.name(), dialect.format, dialect.build.or(build));
+        let mut interpreter = Interpreter::new(reader, binding, summary)?;
         interpreter.implied.extend((!sample.is_empty()).then_some("sample"));
 
         let mut first = Record::default();
@@ -82,7 +82,7 @@ impl Tabular {
                 None => unit::shown(reopen(input, &interpreter)?, column)?,
             };
             if interpreter.unit == VafUnit::Percent {
-                interpreter.report.remarks.push("Read the VAF as a percentage.".into());
+                interpreter.summary.remarks.push("Read the VAF as a percentage.".into());
             }
         }
         let (twins, placeholders) = (interpreter.binding.twins(), reader.table_options.missing.clone());
@@ -172,7 +172,7 @@ impl Tabular {
                 chosen.push((call, rank, record));
                 continue;
             };
-            interpreter.report.skip(Skip::OtherTranscript);
+            interpreter.summary.skip(Skip::OtherTranscript);
             if rank < best.1 {
                 *best = (call, rank, record);
             }
@@ -196,7 +196,7 @@ impl Tabular {
         match self.dialect.format {
             Format::IonReporter => return ion::emit(fields, &cells, self.dialect.lists, interpreter),
             Format::ClinVarSummary if fields[Role::Alt].is_empty() => {
-                interpreter.report.skip(Skip::Symbolic);
+                interpreter.summary.skip(Skip::Symbolic);
                 return Ok(());
             }
             Format::ClinVarSummary if !fields[Role::Protein].contains("(p.") => fields[Role::Protein] = "",
@@ -252,7 +252,7 @@ fn extra_keys(preamble: &[String], names: &mut Vec<String>) -> HashMap<String, u
 }
 
 fn check(interpreter: &Interpreter) -> Result<()> {
-    let (binding, file) = (&interpreter.binding, &interpreter.report.file);
+    let (binding, file) = (&interpreter.binding, &interpreter.summary.file);
     let is_recognised = ["pos", "gene", "consequence"].iter().any(|column| interpreter.gives(column));
     if !is_recognised && binding.kept().is_empty() {
         let problem = format!(
@@ -275,7 +275,7 @@ fn reopen(input: &Input, interpreter: &Interpreter) -> Result<Records> {
     let problem = "a pipe cannot be read twice to find the unit of its VAF; state the unit (--vaf-unit)";
     input
         .records(&interpreter.reader.table_options)?
-        .ok_or_else(|| Error::file(&interpreter.report.file, problem))
+        .ok_or_else(|| Error::file(&interpreter.summary.file, problem))
 }
 
 /// Takes the chromosome and the start from `chr7:5000` or `7:5000-5002`.

@@ -172,7 +172,7 @@ fn only_called_alleles_become_rows() {
     let mut variants = open(&VariantReader::new(), &text).unwrap();
     assert_eq!(cells(&variants.next_batch(9).unwrap().unwrap(), "alt vaf depth"), ["G 0.15 2000"]);
     let reasons = [Skip::ReferenceCall, Skip::NoCall, Skip::UncalledAllele, Skip::Symbolic, Skip::Fusion];
-    assert_eq!(reasons.map(|reason| variants.report().skipped(reason)), [1, 1, 2, 1, 1]);
+    assert_eq!(reasons.map(|reason| variants.summary().skipped(reason)), [1, 1, 2, 1, 1]);
 }
 
 #[test]
@@ -260,7 +260,7 @@ fn threads_change_no_row_note_or_error() {
             let batches: Vec<_> = std::iter::from_fn(|| variants.next_batch(1024).transpose())
                 .map(|batch| batch.map(|table| table.columns().to_vec()).map_err(|error| error.to_string()))
                 .collect();
-            (batches, variants.report().notes())
+            (batches, variants.summary().notes())
         })
     };
     assert_eq!(read(&clean, 3).1[0], "Read 3750 variants from run.vcf, a VCF.");

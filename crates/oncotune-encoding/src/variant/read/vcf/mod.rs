@@ -15,7 +15,7 @@ use info::{Allele, Info};
 use smallvec::SmallVec;
 
 use super::{
-    Format, Report, Skip, VariantReader,
+    Format, ReadSummary, Skip, VariantReader,
     binding::{Binding, keys},
     interpreter::Interpreter,
     role::{self, Role},
@@ -93,7 +93,7 @@ impl Vcf {
         binding.bind(FIXED..taken, &[(Role::PopulationAf, "af")]);
 
         let mut interpreter =
-            Interpreter::new(reader, binding, Report::new(source.name(), Format::Vcf, header.build))?;
+            Interpreter::new(reader, binding, ReadSummary::new(source.name(), Format::Vcf, header.build))?;
         let has_samples = !all_samples.is_empty();
         let has = |key: &str| {
             if has_samples { header.format.iter().any(|other| other == key) } else { has_info(key) }
@@ -104,7 +104,7 @@ impl Vcf {
         interpreter.implied.extend(evidence::columns(has, has_samples));
         if chosen.len() < all_samples.len() {
             let names = list(chosen.iter().map(|&index| &all_samples[index]));
-            interpreter.report.remarks.push(format!("Of {} samples, took {names}.", all_samples.len()));
+            interpreter.summary.remarks.push(format!("Of {} samples, took {names}.", all_samples.len()));
         }
 
         let binding = &interpreter.binding;
@@ -150,7 +150,7 @@ fn check_open_line(line: &str, interpreter: &mut Interpreter) -> Result<()> {
         return Err(interpreter.error("the last record stops short; the file is truncated"));
     }
     let remark = format!("Line {} has no line end, so the file may be truncated.", interpreter.line);
-    interpreter.report.remarks.push(remark);
+    interpreter.summary.remarks.push(remark);
     Ok(())
 }
 
@@ -174,7 +174,7 @@ impl Layout {
                     Some(Skip::UncalledAllele)
                 };
                 if let Some(reason) = reason {
-                    interpreter.report.skip(reason);
+                    interpreter.summary.skip(reason);
                     continue;
                 }
                 if !std::mem::replace(&mut is_annotated, true) {
@@ -274,7 +274,7 @@ impl Layout {
         }
         callers.retain(|(_, evidence)| {
             let reason = if columns[6] == "NOCALL" { Some(Skip::NoCall) } else { evidence.no_variant() };
-            reason.map(|reason| interpreter.report.skip(reason)).is_none()
+            reason.map(|reason| interpreter.summary.skip(reason)).is_none()
         });
         Ok(callers)
     }

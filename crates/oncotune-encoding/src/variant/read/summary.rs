@@ -93,7 +93,7 @@ pub(super) type Doubt = &'static str;
 
 /// What a read found, skipped and left missing, so far.
 #[derive(Debug, Clone)]
-pub struct Report {
+pub struct ReadSummary {
     pub(super) format: Format,
     pub(super) build: Option<Build>,
     pub(super) variants: usize,
@@ -104,7 +104,7 @@ pub struct Report {
     doubts: Vec<(Doubt, usize, usize, String)>,
 }
 
-impl Report {
+impl ReadSummary {
     pub(super) fn new(file: &str, format: Format, build: Option<Build>) -> Self {
         let (remarks, skipped, doubts) = Default::default();
         Self { format, build, variants: 0, file: file.into(), remarks, skipped, doubts }
@@ -147,7 +147,7 @@ impl Report {
         notes
     }
 
-    /// Moves here what a report on the lines that follow has counted.
+    /// Moves here what a summary on the lines that follow has counted.
     pub(super) fn absorb(&mut self, later: &mut Self) {
         self.variants += std::mem::take(&mut later.variants);
         self.remarks.append(&mut later.remarks);
