@@ -11,7 +11,7 @@ use oncotune::encoding::{variant::with_paper_features, write::TsvWriter};
 use oncotune_examples::{VariantArgs, console};
 
 /// How many variants are read at a time.
-const BATCH: usize = 4096;
+const BATCH: usize = 1024;
 
 /// Prints each variant of a file with the myeloid paper's 14 features.
 #[derive(Parser)]

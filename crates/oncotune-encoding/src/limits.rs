@@ -10,6 +10,9 @@ pub const LINE_BYTES: usize = 64 << 20;
 /// Columns in a table, and features in an encoded matrix.
 pub const COLUMNS: usize = 100_000;
 
+/// Samples in a VCF.
+pub const SAMPLES: usize = 1_000_000;
+
 /// Categories in one column that a recipe encodes.
 pub const CATEGORIES: usize = 100_000;
 

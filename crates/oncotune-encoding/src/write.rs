@@ -23,10 +23,6 @@ use crate::{Table, Values, read::notation::any_number};
 /// line. A cell that holds the separator or a quote is put in quotes.
 pub fn escape(text: &str, separator: char) -> Cow<'_, str> {
     let mut cell = Cow::from(text);
-    let is_plain = |byte: u8| byte.is_ascii_graphic() & (byte != b'"') & (char::from(byte) != separator);
-    if text.starts_with(|c: char| c.is_ascii_alphanumeric()) && text.bytes().all(is_plain) {
-        return cell;
-    }
     if text.contains(char::is_control) {
         cell = text.replace(char::is_control, " ").into();
     }
@@ -55,120 +51,65 @@ pub fn escape(text: &str, separator: char) -> Cow<'_, str> {
 pub struct TsvWriter<W> {
     out: W,
     has_header: bool,
-    text: Vec<u8>,
-    /// Numbers that were written lately, each at a hash of its bits. Most columns repeat a few.
-    recent: Vec<(u64, Spelt)>,
-}
-
-const RECENT_BITS: u32 = 12;
-
-/// Cells that are spelt a column at a time, where branches are foreseeable, before they are joined in rows.
-const BLOCK_CELLS: usize = 1024;
-
-/// A cell and its tab, padded so that copying them takes no call and no branch.
-#[derive(Clone, Copy, Debug)]
-struct Spelt {
-    bytes: [u8; 23],
-    /// 0 for a cell that does not fit.
-    length: u8,
-}
-
-impl Spelt {
-    const EMPTY: Self = Self { bytes: [b'\t'; 23], length: 1 };
-
-    fn new(cell: &[u8]) -> Self {
-        let mut spelt = Self { length: 0, ..Self::EMPTY };
-        if cell.len() < spelt.bytes.len() {
-            spelt.bytes[..cell.len()].copy_from_slice(cell);
-            spelt.length = cell.len() as u8 + 1;
-        }
-        spelt
-    }
 }
 
 impl<W: Write> TsvWriter<W> {
     /// Each table goes to `out` in one piece, so it needs no buffer.
     pub fn new(out: W) -> Self {
-        let recent = vec![(f64::NAN.to_bits(), Spelt::EMPTY); 1 << RECENT_BITS];
-        Self { out, has_header: false, text: Vec::new(), recent }
+        Self { out, has_header: false }
     }
 
     /// Writes the rows, after the header if they are the first. A missing cell is empty.
     pub fn write(&mut self, table: &Table) -> io::Result<()> {
-        self.text.clear();
-        if !std::mem::replace(&mut self.has_header, true) {
-            let names: Vec<_> = table.names().map(|name| escape(name, '\t')).collect();
-            writeln!(self.text, "{}", names.join("\t"))?;
-        }
-        let (columns, width) = (table.columns(), table.columns().len().max(1));
-        let levels = columns.iter().map(|column| match column.values() {
-            Values::Text { levels, .. } => {
-                levels.iter().map(|text| Spelt::new(escape(text, '\t').as_bytes())).collect()
-            }
-            Values::Numbers(_) => Vec::new(),
-        });
-        let levels: Vec<Vec<_>> = levels.collect();
-        let block_rows = BLOCK_CELLS.div_ceil(width);
-        let mut block = vec![Spelt::EMPTY; block_rows * width];
-        for first in (0..table.rows()).step_by(block_rows) {
-            for (index, (column, levels)) in columns.iter().zip(&levels).enumerate() {
-                let cells = block.chunks_exact_mut(width).map(|row| &mut row[index]);
-                match column.values() {
-                    Values::Numbers(numbers) => {
-                        for (cell, &number) in cells.zip(&numbers[first..]) {
-                            *cell = self.spell(number)?;
-                        }
-                    }
-                    Values::Text { codes, .. } => cells.zip(&codes[first..]).for_each(|(cell, &code)| {
-                        *cell = *levels.get(code as usize).unwrap_or(&Spelt::EMPTY);
-                    }),
-                }
-            }
-            for (cells, row) in block.chunks_exact(width).zip(first..table.rows()) {
-                self.push_row(cells, |index| columns[index].get(row).unwrap_or_default());
-            }
-        }
-        self.out.write_all(&self.text)?;
+        let with_header = !std::mem::replace(&mut self.has_header, true);
+        self.out.write_all(&tsv(table, with_header)?)?;
         self.out.flush()
     }
+}
 
-    #[inline]
-    fn spell(&mut self, number: f64) -> io::Result<Spelt> {
-        let bits = number.to_bits();
-        let hash = (bits ^ bits >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - RECENT_BITS);
-        let known = &mut self.recent[hash as usize];
-        if known.0 != bits {
-            let start = self.text.len();
-            if !number.is_nan() {
-                push_number(&mut self.text, number)?;
-            }
-            *known = (bits, Spelt::new(&self.text[start..]));
-            self.text.truncate(start);
-        }
-        Ok(known.1)
+fn tsv(table: &Table, with_header: bool) -> io::Result<Vec<u8>> {
+    let mut text = Vec::with_capacity(table.rows() * table.columns().len() * 6);
+    if with_header {
+        writeln!(text, "{}", table.names().map(|name| escape(name, '\t')).collect::<Vec<_>>().join("\t"))?;
     }
-
-    fn push_row<'a>(&mut self, cells: &[Spelt], long: impl Fn(usize) -> Cow<'a, str>) {
-        let (mut end, room) = (self.text.len(), size_of_val(cells));
-        self.text.resize(end + room, 0);
-        for (index, cell) in cells.iter().enumerate() {
-            self.text[end..][..cell.bytes.len()].copy_from_slice(&cell.bytes);
-            end += usize::from(cell.length);
-            if cell.length == 0 {
-                self.text.truncate(end);
-                self.text.extend(escape(&long(index), '\t').as_bytes());
-                end = self.text.len() + 1;
-                self.text.resize(end + (cells.len() - index) * size_of::<Spelt>(), b'\t');
+    let columns: Vec<(_, Vec<_>)> = (table.columns().iter())
+        .map(|column| match column.values() {
+            values @ Values::Text { levels, .. } => {
+                (values, levels.iter().map(|level| escape(level, '\t')).collect())
             }
+            values => (values, Vec::new()),
+        })
+        .collect();
+    for row in 0..table.rows() {
+        for (index, (values, levels)) in columns.iter().enumerate() {
+            match values {
+                Values::Numbers(numbers) if numbers[row].is_nan() => {}
+                Values::Numbers(numbers) => push_number(&mut text, numbers[row])?,
+                Values::Text { codes, .. } => {
+                    text.extend(levels.get(codes[row] as usize).map_or(&[][..], |level| level.as_bytes()));
+                }
+            }
+            text.push(if index + 1 < columns.len() { b'\t' } else { b'\n' });
         }
-        self.text.truncate(end - 1);
-        self.text.push(b'\n');
     }
+    Ok(text)
 }
 
 /// Writes what `Display` would, several times faster for the short decimals that most cells are.
 fn push_number(text: &mut Vec<u8>, number: f64) -> io::Result<()> {
     const SCALE: u64 = 1_000_000;
+    // Most of the paper's features are codes of one or two digits.
+    let code = number as i8;
+    if f64::from(code).to_bits() == number.to_bits() && (-99..100).contains(&code) {
+        let digits = code.unsigned_abs();
+        let spelt = [b'-', b'0' + digits / 10, b'0' + digits % 10];
+        // Each byte is written, and taken back if it is not needed: that is faster than a branch.
+        for (byte, is_needed) in spelt.into_iter().zip([code < 0, digits > 9, true]) {
+            text.push(byte);
+            text.truncate(text.len() - usize::from(!is_needed));
+        }
+        return Ok(());
+    }
     let size = number.abs();
     let millionths = (size * SCALE as f64 + 0.5) as u64;
     if !(1e-6..1e9).contains(&size) && number.to_bits() != 0 || millionths as f64 / SCALE as f64 != size {
@@ -197,13 +138,12 @@ mod tests {
     fn numbers_are_written_as_display_writes_them() {
         let scaled =
             (0..3000).flat_map(|n| [1.0, -7.0, 1e3, 1e6, 1e8, 1e-6].map(|by| f64::from(n * 37) / by));
-        let numbers: Vec<_> =
-            scaled.chain([-0.0, 999_999_999.999_999, 1e300, 1e300, f64::INFINITY]).collect();
-        let mut text = Vec::new();
-        TsvWriter::new(&mut text)
-            .write(&Table::new([crate::Column::numbers("x", numbers.clone())]).unwrap())
-            .unwrap();
-        let written: Vec<_> = str::from_utf8(&text).unwrap().lines().skip(1).collect();
-        assert_eq!(written, numbers.iter().map(f64::to_string).collect::<Vec<_>>());
+        for number in
+            scaled.chain((-130..130).map(f64::from)).chain([999_999_999.999_999, 1e300, f64::INFINITY])
+        {
+            let mut text = Vec::new();
+            push_number(&mut text, number).unwrap();
+            assert_eq!(String::from_utf8(text).unwrap(), number.to_string());
+        }
     }
 }

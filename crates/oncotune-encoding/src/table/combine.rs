@@ -18,10 +18,10 @@ impl Table {
     /// have is kept once if they agree on it, and otherwise the second gets the suffix `_2`.
     pub fn join(&self, other: &Table, key: &str) -> Result<Table> {
         let matches = match_rows(self.column(key)?, other.column(key)?)?;
-        let mut joined = self.clone().with_notes(other.notes().iter().cloned());
+        let mut joined = self.with_columns(self.columns.clone()).with_notes(other.notes().iter().cloned());
         let mut notes = Vec::new();
         for column in gather(other.without([key])?.columns(), &matches) {
-            let Some(twin) = self.columns.iter().find(|own| own.name() == column.name()) else {
+            let Some(twin) = self.find(column.name()).map(|[first, _]| &self.columns[first]) else {
                 joined.columns.push(column);
                 continue;
             };

@@ -19,10 +19,14 @@ pub(crate) mod dictionary;
 mod origin;
 mod profile;
 
-use std::{path::Path, sync::Arc};
+use std::{
+    path::Path,
+    sync::{Arc, OnceLock},
+};
 
 pub(crate) use column::gather;
 pub use column::{Column, Values};
+use foldhash::{HashMap, HashSet};
 pub(crate) use origin::Origin;
 pub use profile::{Kind, Profile};
 
@@ -34,7 +38,12 @@ pub struct Table {
     columns: Vec<Column>,
     rows: usize,
     notes: Arc<Vec<String>>,
+    /// For a wide table, each name's first and last column.
+    index: OnceLock<Arc<HashMap<String, [usize; 2]>>>,
 }
+
+/// Up to so many columns, a search for a name is quicker than an index.
+const FEW_COLUMNS: usize = 64;
 
 impl Table {
     /// A table of these columns, which must be equally long.
@@ -42,7 +51,7 @@ impl Table {
     /// Two columns may share a name, as they do in some exports; asking for that name is then an error.
     pub fn new(columns: impl IntoIterator<Item = Column>) -> Result<Self> {
         let columns: Vec<Column> = columns.into_iter().collect();
-        let table = Self { rows: columns.first().map_or(0, Column::len), columns, notes: Arc::default() };
+        let table = Self { rows: columns.first().map_or(0, Column::len), columns, ..Self::default() };
         table.columns.iter().try_for_each(|column| table.check_length(column))?;
         Ok(table)
     }
@@ -69,19 +78,39 @@ impl Table {
 
     /// Whether a column has exactly this name.
     pub fn has(&self, name: &str) -> bool {
-        self.names().any(|other| other == name)
+        self.find(name).is_some()
     }
 
     /// The column of exactly this name; an error if there is none, or more than one.
     pub fn column(&self, name: &str) -> Result<&Column> {
-        let mut found = self.columns.iter().filter(|column| column.name() == name);
-        match (found.next(), found.next()) {
-            (Some(column), None) => Ok(column),
-            (Some(_), Some(_)) => Err(Error::column(name, "appears more than once; rename or remove one")),
-            (None, _) => {
+        match self.find(name) {
+            Some([first, last]) if first == last => Ok(&self.columns[first]),
+            Some(_) => Err(Error::column(name, "appears more than once; rename or remove one")),
+            None => {
                 Err(Error::NoColumn { name: name.into(), available: self.names().map(Into::into).collect() })
             }
         }
+    }
+
+    /// The first and the last column of this name.
+    fn find(&self, name: &str) -> Option<[usize; 2]> {
+        if self.columns.len() <= FEW_COLUMNS {
+            let is_named = |column: &Column| column.name() == name;
+            return Some([self.columns.iter().position(is_named)?, self.columns.iter().rposition(is_named)?]);
+        }
+        let index = self.index.get_or_init(|| {
+            let mut index = HashMap::default();
+            for (at, name) in self.names().enumerate() {
+                index.entry(name.to_owned()).or_insert([at; 2])[1] = at;
+            }
+            Arc::new(index)
+        });
+        index.get(name).copied()
+    }
+
+    /// The same rows and notes with other columns.
+    fn with_columns(&self, columns: Vec<Column>) -> Self {
+        Self { columns, rows: self.rows, notes: self.notes.clone(), index: OnceLock::new() }
     }
 
     /// Adds a column at the end, or in place of those that have its name.
@@ -93,27 +122,30 @@ impl Table {
         let position = self.names().position(|name| name == column.name()).unwrap_or(self.columns.len());
         self.columns.retain(|other| other.name() != column.name());
         self.columns.insert(position, column);
+        self.index.take();
         Ok(self)
     }
 
     /// The table without these columns. A name that it lacks is an error, since a misspelt
     /// name would leave a column in that was meant to go.
     pub fn without(&self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
-        let mut rest = self.clone();
+        let mut dropped = HashSet::default();
         for name in names {
             let name = name.as_ref();
             if !self.has(name) {
                 self.column(name)?;
             }
-            rest.columns.retain(|column| column.name() != name);
+            dropped.insert(name.to_owned());
         }
-        Ok(rest)
+        Ok(self.with_columns(
+            self.columns.iter().filter(|column| !dropped.contains(column.name())).cloned().collect(),
+        ))
     }
 
     /// Only these columns, in this order.
     pub fn only(&self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
         let columns = names.into_iter().map(|name| self.column(name.as_ref()).cloned());
-        Ok(Self { columns: columns.collect::<Result<_>>()?, rows: self.rows, notes: self.notes.clone() })
+        Ok(self.with_columns(columns.collect::<Result<_>>()?))
     }
 
     /// These rows, in this order; a row may be repeated.
@@ -121,7 +153,7 @@ impl Table {
     /// # Panics
     /// If a row is out of range.
     pub fn select(&self, rows: &[usize]) -> Self {
-        Self { columns: column::gather(&self.columns, rows), rows: rows.len(), notes: self.notes.clone() }
+        Self { rows: rows.len(), index: self.index.clone(), ..self.with_columns(gather(&self.columns, rows)) }
     }
 
     /// The file and line that a row came from, for messages.

@@ -113,8 +113,7 @@ impl AminoAcid {
     pub fn from_name(name: &str) -> Option<Self> {
         let &[a, b, c] = name.as_bytes() else { return None };
         let name = [a.to_ascii_uppercase(), b.to_ascii_lowercase(), c.to_ascii_lowercase()];
-        // Looking at every code is quicker than stopping at an unforeseeable one.
-        CODES.iter().fold(None, |found, code| if code.2.as_bytes() == name { Some(code.0) } else { found })
+        CODES.iter().find(|code| code.2.as_bytes() == name).map(|code| code.0)
     }
 
     /// The one-letter code.

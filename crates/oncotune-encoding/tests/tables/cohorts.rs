@@ -141,3 +141,13 @@ fn tables_pool_by_column_name() {
     assert_eq!(pooled.columns(), [Column::numbers("a", [1.0, 5.0, 6.0]), Column::text("b", ["2", "4", "x"])]);
     assert_noted(pooled.notes(), "`c`");
 }
+
+#[test]
+fn a_wide_table_finds_its_columns_after_each_change() {
+    let gene = |at: u32| Column::numbers(format!("g{}", at % 99), [f64::from(at)]);
+    let table = Table::new((0..100).map(gene)).unwrap();
+    assert_fails(table.column("g0"), &["more than once"]);
+    let table = table.without(["g0", "g1"]).unwrap();
+    assert_eq!((table.has("g1"), cells(&table, "g98")), (false, "98".into()));
+    assert_eq!(cells(&table.with_column(gene(100)).unwrap().select(&[0, 0]), "g1"), "100|100");
+}

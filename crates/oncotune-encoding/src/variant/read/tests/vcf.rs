@@ -271,3 +271,12 @@ fn threads_change_no_row_note_or_error() {
         assert!(read(text, 1) == read(text, 3));
     }
 }
+
+#[test]
+fn a_line_of_too_many_samples_is_refused() {
+    let (header, samples) =
+        ("#CHROM POS ID REF ALT QUAL FILTER INFO FORMAT S", " x".repeat(crate::limits::SAMPLES));
+    for text in [format!("{header}{samples}"), format!("{header}\n1 5 . A T . . . GT 0/1{samples}")] {
+        assert_refused(read(&VariantReader::new(), &text), "limit of 1000000 samples");
+    }
+}

@@ -14,6 +14,12 @@ use crate::{
 
 pub(super) const COLUMNS: [&str; 8] = ["CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO"];
 
+pub(super) const MOST_COLUMNS: usize = COLUMNS.len() + 1 + limits::SAMPLES;
+
+pub(super) fn too_wide() -> String {
+    format!("the line has more than the limit of {} samples", limits::SAMPLES)
+}
+
 /// How much text is searched for a column header, and for keys that are not declared.
 const PEEK_BYTES: usize = 1 << 20;
 
@@ -34,7 +40,7 @@ pub(crate) fn is_vcf(source: &mut Source) -> Result<bool> {
 }
 
 fn lines(text: &str) -> impl Iterator<Item = &str> {
-    text.split(['\n', '\r']).filter(|line| !is_blank(line))
+    split(text, b'\n').flat_map(|line| split(line, b'\r')).filter(|line| !is_blank(line))
 }
 
 pub(super) fn is_blank(line: &str) -> bool {
@@ -106,7 +112,10 @@ impl Header {
     }
 
     fn columns(&mut self, line: &str, source: &Source) -> Result<()> {
-        let cells: Vec<_> = line.trim_end().split('\t').map(unquoted).collect();
+        let cells: Vec<_> = line.trim_end().split('\t').take(MOST_COLUMNS + 1).map(unquoted).collect();
+        if cells.len() > MOST_COLUMNS {
+            return Err(Error::line(source.name(), source.line(), too_wide()));
+        }
         if cells.len() < COLUMNS.len() {
             let problem = format!("a VCF needs the columns {}, separated by tabs", list(COLUMNS));
             return Err(Error::line(source.name(), source.line(), problem));
@@ -154,7 +163,7 @@ impl Header {
             text.rsplit_once(['\n', '\r']).map_or(text, |parts| parts.0)
         };
         for (index, line) in lines(whole).filter(|line| !line.starts_with('#')).enumerate() {
-            let cells: Vec<_> = split(line.trim_end(), b'\t').map(unquoted).collect();
+            let cells: Vec<_> = split(line.trim_end(), b'\t').take(MOST_COLUMNS).map(unquoted).collect();
             let mut in_block = false;
             for (key, value) in info::pairs(cells.get(7).unwrap_or(&"")) {
                 in_block = key == "ANNOVAR_DATE" || in_block && key != "ALLELE_END";

@@ -9,7 +9,7 @@ mod parallel;
 
 use annotation::{Annotation, Site};
 pub(super) use evidence::Evidence;
-use header::{COLUMNS, Header, Number, is_blank, unquoted};
+use header::{COLUMNS, Header, MOST_COLUMNS, Number, is_blank, too_wide, unquoted};
 pub(super) use header::{choose_samples, is_vcf};
 use info::{Allele, Info};
 use smallvec::SmallVec;
@@ -225,7 +225,7 @@ impl Layout {
             [b'\t'],
             #[inline(always)]
             |offset, [mut tabs]| {
-                while tabs != 0 {
+                while tabs != 0 && columns.len() < MOST_COLUMNS {
                     let end = (offset + scan::pop(&mut tabs)) as usize;
                     columns.push(unquoted(&line[start..end]));
                     start = end + 1;
@@ -233,6 +233,9 @@ impl Layout {
             },
         );
         columns.push(unquoted(&line[start..]));
+        if columns.len() > MOST_COLUMNS {
+            return Err(interpreter.error(too_wide()));
+        }
         while columns.len() > expected && columns.last().is_some_and(|last| matches!(*last, "" | ".")) {
             columns.pop();
         }
