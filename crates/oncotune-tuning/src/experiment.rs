@@ -218,6 +218,7 @@ impl Experiment {
 
     /// Fits an entry's model to the whole cohort, for use on new rows. A separate test set stays out.
     ///
+    /// An entry that was tuned on one split keeps its parameters; one that was tuned on several is tuned again.
     /// To save a model of your own, first give the pipeline its type back with [`Pipeline::downcast`].
     pub fn refit(&self, entry: &Entry) -> Result<Pipeline> {
         if self.test.is_some() { Ok(entry.pipeline.clone()) } else { (entry.refit)(&self.cohort) }

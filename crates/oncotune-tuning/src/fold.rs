@@ -78,9 +78,15 @@ pub struct Scores {
 }
 
 impl Scores {
-    /// The scores that `model` gives these rows.
+    /// The scores that `model` gives these rows, which must be finite.
     pub fn of(model: &dyn Classifier, x: ArrayView2<'_, f64>) -> Result<Self> {
-        Ok(Self::new(model.scores(x)?, |score| model.probability_of(score)))
+        let scores = model.scores(x)?;
+        if let Some(row) = scores.iter().position(|score| !score.is_finite()) {
+            let problem =
+                format!("the model scored row {row} as {}, but a score must be finite", scores[row]);
+            return Err(oncotune_models::Error::Numerical(problem).into());
+        }
+        Ok(Self::new(scores, |score| model.probability_of(score)))
     }
 
     /// Scores, and the function that [`Classifier::probability_of`] would apply to them.

@@ -39,10 +39,11 @@ pub struct CurvePoint {
 }
 
 impl Experiment {
-    /// Refits an entry to five sizes of training set in each of five folds, with the parameters that it has.
+    /// [Refits](Self::refit) an entry to five sizes of training set in each of five folds.
     ///
     /// It uses the first split's training rows and never the test rows. Those rows chose a tuned entry's
-    /// parameters, which flatters its curve a little. Sizes too small to fit are left out.
+    /// parameters, which flatters its curve a little. Sizes too small to fit are left out. After nested
+    /// cross-validation, each of the 25 fits is a whole search.
     ///
     /// ```
     /// use oncotune_encoding::{Cohort, Column, Recipe, Table};

@@ -26,11 +26,10 @@ fn the_majority_baseline_is_the_arithmetic_one() {
 
 #[test]
 fn an_experiment_prints_every_result_and_what_went_less_than_well() {
-    let patients = Column::numbers("patient", (0..12).map(|row| f64::from(row / 2)));
-    let table = Table::new([patients, Column::numbers("x", (0..12).map(f64::from))]).unwrap();
-    let rows =
-        Cohort::from_labels(table, (0..12).map(|row| row < 6)).unwrap().grouped_by(["patient"]).unwrap();
-    assert!(Experiment::new(rows.clone(), Folds::k_fold(3)).unwrap().notes().is_empty());
+    let wards = Column::text("ward", (0..12).map(|row| ["a", "b", "c", "d", "e", "f"][row / 2]));
+    let table = Table::new([wards, Column::numbers("x", (0..12).map(|row| 0.3 * f64::from(row)))]).unwrap();
+    let rows = Cohort::from_labels(table, (0..12).map(|row| row < 6)).unwrap().grouped_by(["ward"]).unwrap();
+    assert_eq!(Experiment::new(rows.clone(), Folds::k_fold(3)).unwrap().notes(), [""; 0]);
 
     let mut experiment = Experiment::new(rows, Folds::k_fold(6)).unwrap();
     assert_fails(experiment.best(), "no model yet");

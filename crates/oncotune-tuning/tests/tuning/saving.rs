@@ -133,6 +133,13 @@ fn a_model_of_ones_own_saves_in_the_same_format() {
 }
 
 #[test]
+fn a_model_of_ones_own_is_blamed_for_a_score_that_is_no_number() {
+    let (rows, broken) = (cohort(100, 3), FirstColumn { sign: f64::NAN });
+    assert_fails(workflow().fit(&rows, &broken), "the model scored row 0 as NaN");
+    assert_fails(workflow().bare().fit(&rows, &broken).unwrap().predict(rows.table()), "row 0 as NaN");
+}
+
+#[test]
 fn variants_of_another_genome_build_are_refused() {
     let calls = |build| {
         Table::from_variants(
