@@ -1,5 +1,6 @@
 """A calibrated scikit-learn pipeline around XGBoost, on a data frame."""
 
+import os
 import pickle
 from pathlib import Path
 from typing import Any
@@ -27,7 +28,9 @@ def apply(threads: int, x: NDArray[Any], y: NDArray[Any], task: str, path: str) 
         return fitted.predict_proba(table)[:, 1].mean()
 
     def save_and_load() -> Any:
-        Path(path).with_suffix(".pickle").write_bytes(pickle.dumps(model))
+        with Path(path).with_suffix(".pickle").open("wb", buffering=0) as file:
+            pickle.dump(model, file)
+            os.fsync(file.fileno())  # As ours does.
         return pickle.loads(Path(path).with_suffix(".pickle").read_bytes())
 
     if task == "fit and calibrate":

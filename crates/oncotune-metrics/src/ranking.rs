@@ -77,7 +77,7 @@ fn sorted<T: Copy + Default + Send>(
 
     let sort = |bucket: &mut [T]| bucket.sort_unstable_by_key(&key_of);
     let deal_and_sort = |bucket: &mut [T]| {
-        let bits = (bucket.len() / 8).max(1).ilog2().min(12);
+        let bits = (bucket.len() / 32).max(1).ilog2().min(12);
         let pile = |item: &T| (key_of(item) >> (65 - FIRST_BITS - bits)) as usize % (1 << bits);
         let unsorted = bucket.to_vec();
         deal(unsorted.iter().map(|item| (pile(item), *item)), 1 << bits, bucket).into_iter().for_each(sort);

@@ -21,7 +21,7 @@ use ndarray::{ArrayView1, Axis};
 use serde::{Deserialize, Serialize};
 
 use crate::classifier::require_finite;
-use crate::logistic::newton;
+use crate::logistic;
 use crate::{Error, Result, TrainingSet, logit, sigmoid};
 
 /// The kind of curve to fit.
@@ -93,7 +93,7 @@ impl Platt {
         let (targets, weights): (Vec<f64>, Vec<f64>) = (rows.labels().iter().enumerate())
             .map(|(row, &label)| (soft[usize::from(label)], rows.weight(row)))
             .unzip();
-        let line = newton::minimise(rows.x(), &targets, &weights, 0.0)?;
+        let line = logistic::minimise(rows.x(), &targets, weights, 0.0)?;
         if line.coefficients[0] > 0.0 {
             return Ok(Self { slope: line.coefficients[0], intercept: line.intercept });
         }

@@ -76,6 +76,15 @@ impl Design {
         self.penalties.len()
     }
 
+    /// The `beta` that stands for these coefficients and this intercept.
+    pub(crate) fn scale(&self, coefficients: &[f64], intercept: f64) -> Array1<f64> {
+        let coefficients = ndarray::aview1(coefficients);
+        (&coefficients * &self.scales)
+            .into_iter()
+            .chain([intercept + coefficients.dot(&self.means)])
+            .collect()
+    }
+
     /// The coefficients and intercept that `beta` stands for, in the units of the data.
     pub(crate) fn unscale(&self, beta: &Array1<f64>) -> (Vec<f64>, f64) {
         let coefficients = &beta.slice(s![..self.scales.len()]) / &self.scales;

@@ -178,7 +178,7 @@ impl Workflow {
         let Tuner { learner, settings } = tuner;
         let space = learner.space();
         space.validate()?;
-        let prepared = self.prepare(cohort)?;
+        let folds = self.prepare(cohort)?;
         let mut search = settings.apply(space.clone(), learner.starts()?).seed(self.seed);
         if let Some(target) = settings.target {
             let reached =
@@ -188,15 +188,16 @@ impl Workflow {
         if let Some(path) = log {
             // The parameters at one point stand for whatever the learner fixes outside its space.
             let fixed = format!("{:?}", learner.params(&space.nearest([])?, self.seed)?);
-            search = search.log(path, self.fingerprint(&prepared.folds, &fixed));
+            search = search.log(path, self.fingerprint(&folds, &fixed));
         }
-        let history = self.fitness(learner, &prepared.folds, settings.racing)?.run(&search)?;
+        let history = self.fitness(learner, &folds, settings.racing)?.run(&search)?;
+        drop(folds);
 
         let complexity =
             |trial: &Trial| tuner.stage(trial).map_or(f64::NAN, |stage| learner.complexity(&stage));
         let candidate =
             tuner.stage(if settings.simplest { history.simplest(complexity) } else { history.best() })?;
-        let pipeline = self.finish(cohort, &learner.params(&candidate, self.seed)?, Some(prepared))?;
+        let pipeline = self.finish(cohort, &learner.params(&candidate, self.seed)?, true)?;
         Ok(Tuned { pipeline: pipeline.tuned_by(history.optimizer(), &candidate), candidate, history })
     }
 
@@ -209,7 +210,7 @@ impl Workflow {
         learner: &impl Learner,
         comparison: &Comparison,
     ) -> Result<Standings> {
-        let folds = self.prepare(cohort)?.folds;
+        let folds = self.prepare(cohort)?;
         let fitness = self.fitness(learner, &folds, true)?;
         comparison.run(|search, _| fitness.run(&search))
     }

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use crate::decision::{Decision, Validation};
 use crate::fold::{Fold, Scores, Training};
 use crate::folds::independent_cases;
-use crate::{Balance, Folds, Pipeline, Provenance, Result, Threshold};
+use crate::{Balance, Folds, Pipeline, Provenance, Result, Split, Threshold};
 
 /// How a [`Pipeline`] is made: the recipe, balancing, validation folds, calibration and threshold.
 ///
@@ -47,9 +47,11 @@ pub struct Workflow {
     pub(crate) seed: u64,
 }
 
-/// A cohort's validation folds, encoded once for all candidates.
-pub(crate) struct Prepared {
-    pub(crate) folds: Vec<Fold>,
+/// What models that never saw them say of a cohort's rows.
+struct OutOfFold {
+    scores: Scores,
+    labels: Vec<bool>,
+    weights: Option<Vec<f64>>,
     scheme: Folds,
     warning: Option<String>,
 }
@@ -110,30 +112,40 @@ impl Workflow {
     ///
     /// Calibration and a chosen threshold cost one more fit per validation fold.
     pub fn fit<P: Train + Debug>(&self, cohort: &Cohort, params: &P) -> Result<Pipeline<P::Model>> {
-        self.finish(cohort, params, None)
+        self.finish(cohort, params, self.calibration.is_some() || self.threshold.needs_validation())
     }
 
-    pub(crate) fn prepare(&self, cohort: &Cohort) -> Result<Prepared> {
-        self.threshold.check()?;
+    fn splits(&self, cohort: &Cohort) -> Result<(Folds, Vec<Split>)> {
         let scheme = match self.folds {
             Some(folds) => folds,
             None => Folds::k_fold(independent_cases(cohort)?.min(5)).seed(self.seed),
         };
-        let splits = scheme.split(cohort.labels(), cohort.groups())?;
-        let folds = in_order(splits.par_iter().map(|split| Fold::new(self, cohort, split)))?;
-        Ok(Prepared { folds, scheme, warning: Folds::warning(&splits, cohort.labels()) })
+        Ok((scheme, scheme.split(cohort.labels(), cohort.groups())?))
     }
 
-    /// Fits the model on all rows, and the steps after it on out-of-fold scores.
+    /// The validation folds, encoded once for all candidates.
+    pub(crate) fn prepare(&self, cohort: &Cohort) -> Result<Vec<Fold>> {
+        self.threshold.check()?;
+        in_order(self.splits(cohort)?.1.par_iter().map(|split| Fold::new(self, cohort, split)))
+    }
+
+    /// Fits the model on all rows and, if it `validates` or has only margins, the steps after it on
+    /// out-of-fold scores.
     pub(crate) fn finish<P: Train + Debug>(
         &self,
         cohort: &Cohort,
         params: &P,
-        prepared: Option<Prepared>,
+        validates: bool,
     ) -> Result<Pipeline<P::Model>> {
         self.threshold.check()?;
         let training = Training::new(self, cohort)?;
-        let model = params.train(&training.rows.training_set()?)?;
+        let rows = training.rows.training_set()?;
+        let score = |fold: &Fold| Scores::of(&params.train(&fold.training()?)?, fold.held_out());
+        let validate = || self.out_of_fold(cohort, &score);
+        let (model, validation) = rayon::join(|| params.train(&rows), || validates.then(validate));
+        let model = model?;
+        let validation =
+            validation.or_else(|| model.probability_of(0.0).is_none().then(validate)).transpose()?;
         let mut provenance = Provenance {
             library: env!("CARGO_PKG_VERSION").into(),
             parameters: format!("{params:?}"),
@@ -150,48 +162,45 @@ impl Workflow {
             tuned: Default::default(),
             warnings: model.warning().into_iter().collect(),
         };
-        let validates = self.calibration.is_some()
-            || self.threshold.needs_validation()
-            || model.probability_of(0.0).is_none();
-        let prepared = prepared.map(Ok).or_else(|| validates.then(|| self.prepare(cohort))).transpose()?;
-        let decision = match prepared {
-            None => {
-                Decision { calibration: None, shift: training.shift, threshold: self.threshold.choose(None)? }
-            }
-            Some(prepared) => {
-                let score = |fold: &Fold| Scores::of(&params.train(&fold.training()?)?, fold.held_out());
-                self.validate(prepared, &score, training.shift, &mut provenance)?
+        let shift = training.shift;
+        let decision = match validation {
+            None => Decision { calibration: None, shift, threshold: self.threshold.choose(None)? },
+            Some(OutOfFold { scores, labels, weights, scheme, warning }) => {
+                let rows =
+                    Validation { scores: &scores, labels: &labels, weights: weights.as_deref(), shift };
+                let decision = Decision::learn(self.calibration, self.threshold, &rows)?;
+                provenance.validation = decision.score(self.metric, &rows)?;
+                provenance.folds = Some(scheme.to_string());
+                provenance.warnings.extend(warning);
+                decision
             }
         };
         let classes = [false, true].map(|class| cohort.class_name(class).to_owned());
         Ok(Pipeline::new(training, model, decision, classes, provenance))
     }
 
-    fn validate(
+    /// Each thread holds one encoded fold at a time.
+    fn out_of_fold(
         &self,
-        Prepared { folds, scheme, warning }: Prepared,
+        cohort: &Cohort,
         score: &(dyn Fn(&Fold) -> Result<Scores> + Sync),
-        shift: f64,
-        provenance: &mut Provenance,
-    ) -> Result<Decision> {
-        let scores = in_order(folds.par_iter().with_max_len(1).map(score))?;
+    ) -> Result<OutOfFold> {
+        let (scheme, splits) = self.splits(cohort)?;
+        let folds =
+            in_order(splits.par_iter().with_max_len(1).map(|split| score(&Fold::new(self, cohort, split)?)))?;
         let probabilities: Option<Vec<&[f64]>> =
-            scores.iter().map(|fold| fold.probabilities.as_deref()).collect();
-        let pooled = Scores {
-            values: scores.iter().flat_map(|fold| &fold.values).copied().collect(),
-            probabilities: probabilities.map(|folds| folds.concat()),
-        };
-        let labels: Vec<bool> = folds.iter().flat_map(|fold| &fold.held_out.labels).copied().collect();
-        let weights: Option<Vec<&[f64]>> =
-            folds.iter().map(|fold| fold.held_out.weights.as_deref()).collect();
-        let weights = weights.map(|folds| folds.concat());
-        let rows = Validation { scores: &pooled, labels: &labels, weights: weights.as_deref(), shift };
-
-        let decision = Decision::learn(self.calibration, self.threshold, &rows)?;
-        provenance.validation = decision.score(self.metric, &rows)?;
-        provenance.folds = Some(scheme.to_string());
-        provenance.warnings.extend(warning);
-        Ok(decision)
+            folds.iter().map(|fold| fold.probabilities.as_deref()).collect();
+        let rows = || splits.iter().flat_map(|split| &split.test);
+        Ok(OutOfFold {
+            scores: Scores {
+                values: folds.iter().flat_map(|fold| &fold.values).copied().collect(),
+                probabilities: probabilities.map(|folds| folds.concat()),
+            },
+            labels: rows().map(|&row| cohort.labels()[row]).collect(),
+            weights: cohort.weights().map(|weights| rows().map(|&row| weights[row]).collect()),
+            scheme,
+            warning: Folds::warning(&splits, cohort.labels()),
+        })
     }
 }
 

@@ -28,6 +28,7 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
         ("extra_tree", Size::Small, model(Forest::extra_tree())),
         ("adaboost", Size::Small, model(AdaBoost::params())),
         ("cart", Size::Large, model(Cart::params())),
+        ("cart as a forest of one tree", Size::Large, model(Forest::bagging().trees(1).bootstrap(false))),
         ("neighbours", Size::Small, model(Neighbours::params())),
         ("lda", Size::Small, model(Discriminant::linear())),
         ("qda", Size::Small, model(Discriminant::quadratic())),
@@ -50,7 +51,7 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
         case.array("x", &split.x)
             .array("y", &split.y)
             .array("held_out", &split.held_out)
-            .value("name", name)
+            .value("name", name.split(' ').next())
             .ours(|_| ours(split), |classes| Ok(classes.into_iter().map(f64::from).collect()))
             .python("scikit-learn", "baselines.fit_and_predict")
             .judge(accuracy)

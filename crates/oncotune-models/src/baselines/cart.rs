@@ -14,7 +14,8 @@ use crate::{Classifier, Error, Linfa, Result, Train, TrainingSet};
 ///
 /// linfa-trees chooses every split, through [`Linfa::tree`]. It is asked for one node at a time: a whole tree of
 /// its own scans every row at every node, recurses without bound and gives no probabilities. Each level of the
-/// tree costs a sort of every column.
+/// tree costs a sort of every column. `Forest::bagging().trees(1).bootstrap(false)` grows the same kind of tree
+/// on binned columns, many times faster.
 #[doc(alias = "DecisionTree")]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Parts", into = "Parts")]

@@ -2,7 +2,8 @@
 //!
 //! It minimises `|w|² / 2 + c · Σ weight · log loss` with a free intercept, as scikit-learn's
 //! `LogisticRegression` does. Newton's method takes about six steps of `rows · columns²` operations
-//! each, and needs no scaling to converge, though the penalty treats columns by their units.
+//! each. From 24 columns up, L-BFGS goes first, at `rows · columns` a step, and Newton's method finishes
+//! if that is slow. Neither needs scaling to converge, though the penalty treats columns by their units.
 //!
 //! ```
 //! use ndarray::array;
@@ -15,7 +16,8 @@
 //! # Ok::<(), oncotune_models::Error>(())
 //! ```
 
-pub(crate) mod newton;
+mod lbfgs;
+mod newton;
 
 use ndarray::{Array1, ArrayView2};
 use serde::{Deserialize, Serialize};
@@ -140,13 +142,42 @@ impl LogisticValidParams {
     }
 
     fn train(&self, rows: &TrainingSet<'_>) -> Result<Logistic> {
-        require_finite(rows.x())?;
         let factors = self.class_weight.factors(rows.class_weights());
         let (targets, weights): (Vec<f64>, Vec<f64>) = (rows.labels().iter().enumerate())
             .map(|(row, &label)| (f64::from(label), rows.weight(row) * factors[usize::from(label)]))
             .unzip();
-        let newton::Solution { coefficients, intercept, converged } =
-            newton::minimise(rows.x(), &targets, &weights, 1.0 / self.c)?;
+        let Solution { coefficients, intercept, converged } =
+            minimise(rows.x(), &targets, weights, 1.0 / self.c)?;
         Ok(Logistic { coefficients, intercept, converged })
+    }
+}
+
+/// With fewer columns, a Newton step costs little more than a pass over the rows.
+const MANY_COLUMNS: usize = 24;
+
+/// Scores that are linear in a row.
+pub(crate) struct Solution {
+    pub(crate) coefficients: Vec<f64>,
+    pub(crate) intercept: f64,
+    converged: bool,
+}
+
+/// Minimises the weighted cross-entropy against `targets` (each from 0 to 1), plus `penalty / 2`
+/// times the squared coefficients. The intercept is free.
+pub(crate) fn minimise(
+    x: ArrayView2<'_, f64>,
+    targets: &[f64],
+    mut weights: Vec<f64>,
+    penalty: f64,
+) -> Result<Solution> {
+    let total: f64 = weights.iter().sum();
+    weights.iter_mut().for_each(|weight| *weight /= total);
+    let ((rows, columns), weights, penalty) = (x.dim(), &weights[..], penalty / total);
+    // About what Newton's method would cost.
+    let passes = columns / 2 + columns * columns / (2 * rows);
+    let problem = lbfgs::Problem { x: x.view(), targets, weights, penalty };
+    match (columns >= MANY_COLUMNS).then(|| problem.minimise(passes)).flatten() {
+        Some(solution) if solution.converged => Ok(solution),
+        start => newton::minimise(x, targets, weights, penalty, start),
     }
 }

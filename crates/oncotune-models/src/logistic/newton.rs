@@ -3,6 +3,8 @@
 use fearless_simd::{dispatch, f64x8, prelude::*};
 use ndarray::{Array1, ArrayView2};
 
+use super::Solution;
+use crate::classifier::require_finite;
 use crate::design::{Design, dot};
 use crate::simd::{Aligned, exp, level};
 use crate::{Result, logit};
@@ -11,38 +13,32 @@ const MAX_ITERATIONS: usize = 200;
 /// The fit ends when a step promises less than this share of the loss. That last step is still taken.
 const TOLERANCE: f64 = 1e-7;
 
-/// Scores that are linear in a row.
-pub(crate) struct Solution {
-    pub(crate) coefficients: Vec<f64>,
-    pub(crate) intercept: f64,
-    pub(crate) converged: bool,
-}
-
-/// Minimises the weighted cross-entropy against `targets` (each from 0 to 1), plus `penalty / 2`
-/// times the squared coefficients. The intercept is free. `x` must be finite.
-pub(crate) fn minimise(
+/// Minimises from `start`, or else from the best constant. `weights` sum to 1.
+pub(super) fn minimise(
     x: ArrayView2<'_, f64>,
     targets: &[f64],
     weights: &[f64],
     penalty: f64,
+    start: Option<Solution>,
 ) -> Result<Solution> {
-    let total: f64 = weights.iter().sum();
-    let weights = Aligned::padded(weights.iter().map(|weight| weight / total));
+    require_finite(x)?;
+    let weights = Aligned::padded(weights.iter().copied());
     let mut problem = Problem {
-        design: Design::new(x, &weights, penalty / total, None)?,
+        design: Design::new(x, &weights, penalty, None)?,
         targets: Aligned::padded(targets.iter().copied()),
         slopes: Aligned::zeros(weights.len()),
         curvatures: Aligned::zeros(weights.len()),
         weights,
-        try_conjugate_gradients: true,
     };
-    let mut beta = Array1::zeros(x.ncols() + 1);
-    beta[x.ncols()] = logit(dot(&problem.weights, &problem.targets));
+    let mut beta = match start {
+        Some(start) => problem.design.scale(&start.coefficients, start.intercept),
+        None => problem.design.scale(&vec![0.0; x.ncols()], logit(dot(&problem.weights, &problem.targets))),
+    };
     let mut loss = problem.move_to(&beta);
     let mut converged = false;
     for _ in 0..MAX_ITERATIONS {
         let gradient = problem.design.transposed_times(&problem.slopes) + &problem.design.penalties * &beta;
-        let step = problem.newton_step(&gradient);
+        let step = problem.design.hessian(&problem.curvatures).solve(&gradient);
         let promised = gradient.dot(&step);
         converged = promised <= TOLERANCE * loss;
         if converged {
@@ -70,66 +66,41 @@ struct Problem {
     slopes: Aligned<f64>,
     /// Its second derivative.
     curvatures: Aligned<f64>,
-    try_conjugate_gradients: bool,
 }
 
 impl Problem {
     /// Makes `beta` the current point, and returns its loss.
     fn move_to(&mut self, beta: &Array1<f64>) -> f64 {
         self.design.times(beta, &mut self.slopes);
-        dispatch!(level(), simd => self.differentiate(simd)) + 0.5 * (beta * beta).dot(&self.design.penalties)
+        let Self { targets, weights, slopes, curvatures, .. } = self;
+        let loss = dispatch!(level(), simd => differentiate(simd, targets, weights, slopes, curvatures));
+        loss + 0.5 * (beta * beta).dot(&self.design.penalties)
     }
+}
 
-    /// Replaces the log-odds in `slopes` with the derivatives, and returns the cross-entropy.
-    #[inline(always)]
-    fn differentiate<S: Simd>(&mut self, simd: S) -> f64 {
-        let mut loss = f64x8::splat(simd, 0.0);
-        let given = self.targets.chunks_exact(8).zip(self.weights.chunks_exact(8));
-        let wanted = self.slopes.chunks_exact_mut(8).zip(self.curvatures.chunks_exact_mut(8));
-        for ((target, weight), (slope, curvature)) in given.zip(wanted) {
-            let (target, weight) = (f64x8::from_slice(simd, target), f64x8::from_slice(simd, weight));
-            let log_odds = f64x8::from_slice(simd, slope);
-            let tail = exp((-log_odds.abs()).max(-200.0));
-            let likelier = (tail + 1.0).recip();
-            let probability = log_odds.simd_gt(0.0).select(likelier, tail * likelier);
-            loss += weight * (log_odds.max(0.0) - target * log_odds + ln_1p(tail));
-            (weight * (probability - target)).store_slice(slope);
-            (weight * tail * likelier * likelier).store_slice(curvature);
-        }
-        loss.reduce_sum()
+/// Replaces the log-odds in `slopes` with the derivatives, and returns the cross-entropy.
+#[inline(always)]
+pub(super) fn differentiate<S: Simd>(
+    simd: S,
+    targets: &[f64],
+    weights: &[f64],
+    slopes: &mut [f64],
+    curvatures: &mut [f64],
+) -> f64 {
+    let mut loss = f64x8::splat(simd, 0.0);
+    let given = targets.chunks_exact(8).zip(weights.chunks_exact(8));
+    let wanted = slopes.chunks_exact_mut(8).zip(curvatures.chunks_exact_mut(8));
+    for ((target, weight), (slope, curvature)) in given.zip(wanted) {
+        let (target, weight) = (f64x8::from_slice(simd, target), f64x8::from_slice(simd, weight));
+        let log_odds = f64x8::from_slice(simd, slope);
+        let tail = exp((-log_odds.abs()).max(-200.0));
+        let likelier = (tail + 1.0).recip();
+        let probability = log_odds.simd_gt(0.0).select(likelier, tail * likelier);
+        loss += weight * (log_odds.max(0.0) - target * log_odds + ln_1p(tail));
+        (weight * (probability - target)).store_slice(slope);
+        (weight * tail * likelier * likelier).store_slice(curvature);
     }
-
-    fn newton_step(&mut self, gradient: &Array1<f64>) -> Array1<f64> {
-        let step = self.try_conjugate_gradients.then(|| self.conjugate_gradients(gradient)).flatten();
-        self.try_conjugate_gradients = step.is_some();
-        step.unwrap_or_else(|| self.design.hessian(&self.curvatures).solve(gradient))
-    }
-
-    /// The step to within 3%, unless that costs more than forming the Hessian, as it does with few columns.
-    fn conjugate_gradients(&self, gradient: &Array1<f64>) -> Option<Array1<f64>> {
-        let (rows, width) = (self.weights.len(), gradient.len());
-        if width < 48 {
-            return None;
-        }
-        let (mut step, mut residual, mut direction) =
-            (Array1::zeros(width), gradient.clone(), gradient.clone());
-        let (mut along, mut size) = (Aligned::zeros(rows), gradient.dot(gradient));
-        let goal = 1e-3 * size;
-        for _ in 0..width / 6 + width * width / (6 * rows) {
-            self.design.times(&direction, &mut along);
-            along.iter_mut().zip(&*self.curvatures).for_each(|(value, curvature)| *value *= curvature);
-            let bent = self.design.transposed_times(&along) + &self.design.penalties * &direction;
-            let length = size / direction.dot(&bent);
-            step.scaled_add(length, &direction);
-            residual.scaled_add(-length, &bent);
-            let previous = std::mem::replace(&mut size, residual.dot(&residual));
-            if size <= goal {
-                return Some(step);
-            }
-            direction = &residual + size / previous * direction;
-        }
-        None
-    }
+    loss.reduce_sum()
 }
 
 /// `ln(1 + x)` for `x` from 0 to 1, as `2 atanh(x / (2 + x))`.

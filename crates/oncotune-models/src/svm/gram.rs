@@ -12,12 +12,15 @@ use super::matrix::Matrix;
 use crate::simd::{Aligned, Real, level};
 
 const GROUP: usize = 4;
-/// Panels that are visited together: they stay in cache, and their `f32` sums stay short.
-const PANELS_PER_PASS: usize = 16;
 /// Rows that meet each pass of panels before the next pass.
 const ROWS_PER_TASK: usize = 64;
 /// Multiplications that are worth a thread of their own.
 const WORK_PER_THREAD: usize = 1 << 21;
+
+/// Panels that are visited together: they stay in a second-level cache, and their `f32` sums stay short.
+fn panels_per_pass(width: usize) -> usize {
+    (2048 / width).clamp(1, 16)
+}
 
 /// The point from which rows are measured, and the largest squared distance of a row from it.
 #[derive(Clone, Debug)]
@@ -136,10 +139,10 @@ impl Gram<'_> {
     #[inline(always)]
     fn fill<S: Simd, T: Real>(self, simd: S, panels: &[T], groups: &[T], out: &mut [f32], stride: usize) {
         let (width, radial, kernel) = (self.frame.origin.len(), self.frame.radial, self.kernel);
-        for (pass, panels) in panels.chunks(PANELS_PER_PASS * T::LANES * width).enumerate() {
+        for (pass, panels) in panels.chunks(panels_per_pass(width) * T::LANES * width).enumerate() {
             for (group, out) in groups.chunks_exact(GROUP * width).zip(out.chunks_exact_mut(GROUP * stride)) {
                 for (index, panel) in panels.chunks_exact(T::LANES * width).enumerate() {
-                    let column = (pass * PANELS_PER_PASS + index) * T::LANES;
+                    let column = (pass * panels_per_pass(width) + index) * T::LANES;
                     for (row, line) in kernel.apply(products(simd, radial, panel, group)).iter().enumerate() {
                         let slots = &mut out[row * stride + column..][..T::LANES];
                         for (slot, value) in slots.iter_mut().zip(line.as_slice()) {
@@ -209,8 +212,9 @@ impl Expansion {
     #[inline(always)]
     fn add_groups<S: Simd, T: Real>(&self, simd: S, terms: &Packed<T>, groups: &[T], sums: &mut [f64]) {
         let (width, radial, kernel) = (self.frame.origin.len(), self.frame.radial, self.kernel);
-        let passes = terms.panels.chunks(PANELS_PER_PASS * T::LANES * width);
-        for (panels, coefficients) in passes.zip(terms.coefficients.chunks(PANELS_PER_PASS * T::LANES)) {
+        let passes = terms.panels.chunks(panels_per_pass(width) * T::LANES * width);
+        for (panels, coefficients) in passes.zip(terms.coefficients.chunks(panels_per_pass(width) * T::LANES))
+        {
             for (group, sums) in groups.chunks_exact(GROUP * width).zip(sums.chunks_mut(GROUP)) {
                 let mut totals = [T::Line::<S>::splat(simd, T::default()); GROUP];
                 for (panel, factors) in
