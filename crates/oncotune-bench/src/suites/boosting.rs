@@ -67,7 +67,7 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
         (30_000, 20, rare, trees(100, 6), &[]),
         (100_000, 28, plain, trees(30, 6), &[]),
         (1_000_000, 28, plain, trees(30, 6), &[Predict]),
-        (5_000_000, 10, rare, sampled(5, 6), &[]),
+        (5_000_000, 10, rare, sampled(10, 6), &[]),
     ] {
         let name = format!("simulated dense {} x {columns}{note}", with_commas(rows));
         let size = if rows > 30_000 { Size::Large } else { Size::Small };

@@ -82,9 +82,10 @@ fn bin_tile<S: Simd>(
         } else {
             values.iter_mut().zip(rows).for_each(|(value, row)| *value = column[row - rows[0]]);
         }
-        let bins = bins.into_slice().expect("a column is contiguous");
-        for (values, bins) in values.as_chunks().0.iter().zip(bins.as_chunks_mut().0) {
-            cuts.bins(simd, values, bins);
-        }
+        cuts.bins(
+            simd,
+            &values,
+            bins.into_slice().and_then(|bins| bins.as_mut_array()).expect("a whole tile"),
+        );
     }
 }

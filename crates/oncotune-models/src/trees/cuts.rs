@@ -2,6 +2,8 @@
 
 use fearless_simd::{prelude::*, u8x64};
 
+use super::codes::TILE;
+
 /// The bin of a missing value. Other values have bins from 1 up.
 pub(super) const MISSING: u8 = 0;
 
@@ -102,15 +104,17 @@ impl Cuts {
 
     /// As [`Cuts::bin`], with no branch on the values that the grid settles.
     #[inline(always)]
-    pub(super) fn bins<S: Simd>(&self, simd: S, values: &[f64; 64], bins: &mut [u8; 64]) {
-        let (mut cells, bin_of_cell) = ([0; 64], &*self.bin_of_cell);
+    pub(super) fn bins<S: Simd>(&self, simd: S, values: &[f64; TILE], bins: &mut [u8; TILE]) {
+        let (mut cells, bin_of_cell) = ([0; TILE], &*self.bin_of_cell);
         for (cell, &value) in cells.iter_mut().zip(values) {
             *cell = self.cell(value);
         }
         for (bin, cell) in bins.iter_mut().zip(&cells) {
             *bin = bin_of_cell[cell % CELLS];
         }
-        let mut unsure = u8x64::from_slice(simd, bins).simd_eq(UNSURE).to_bitmask();
+        let low = u8x64::from_slice(simd, &bins[..64]).simd_eq(UNSURE).to_bitmask();
+        let high = u8x64::from_slice(simd, &bins[64..]).simd_eq(UNSURE).to_bitmask();
+        let mut unsure = u128::from(high) << 64 | u128::from(low);
         while unsure != 0 {
             let index = unsure.trailing_zeros() as usize;
             bins[index] = self.search(values[index], cells[index] % CELLS);
@@ -185,9 +189,9 @@ mod tests {
             for value in values {
                 let below = cuts.as_slice().iter().filter(|&&cut| cut < value).count();
                 assert_eq!(usize::from(cuts.bin(value)), below + 1);
-                let mut bins = [0; 64];
-                fearless_simd::dispatch!(crate::simd::level(), simd => cuts.bins(simd, &[value; 64], &mut bins));
-                assert_eq!(bins, [cuts.bin(value); 64]);
+                let mut bins = [0; TILE];
+                fearless_simd::dispatch!(crate::simd::level(), simd => cuts.bins(simd, &[value; TILE], &mut bins));
+                assert_eq!(bins, [cuts.bin(value); TILE]);
             }
         }
     }

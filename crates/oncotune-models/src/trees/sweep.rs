@@ -35,8 +35,8 @@ struct Level {
     splits: u8,
     groups: Range<usize>,
     columns: Range<usize>,
-    /// The leaves to pay out before this level, from [`PARKED`] down; mostly none.
-    leaves: Vec<f64>,
+    /// What each place pays out before this level; mostly nothing is due.
+    leaves: Option<Box<[f64; 256]>>,
 }
 
 /// One tree, by level. The last level has no splits, and only pays out.
@@ -66,7 +66,12 @@ impl Sweep {
                 return None;
             }
             let pays = splits.is_empty() || leaves.len() + 2 * splits.len() > 256;
-            let paid = if pays { std::mem::replace(&mut leaves, vec![0.0]) } else { Vec::new() };
+            let paid = pays.then(|| {
+                let mut by_place = Box::new([0.0; 256]);
+                by_place.iter_mut().rev().zip(&leaves).for_each(|(paid, leaf)| *paid = *leaf);
+                leaves = vec![0.0];
+                by_place
+            });
             // Each split takes one more place than it frees. Those that find none wait a level.
             let mut free = (256 - leaves.len() - splits.len()).min(127);
             for splits in splits.chunks(16) {
@@ -120,37 +125,51 @@ impl Sweep {
     pub(super) fn add_scores<S: Simd>(&self, simd: S, bins: &[u8], stride: usize, scores: &mut [f64]) {
         for (chunk, scores) in scores.chunks_mut(ROWS).enumerate() {
             let places = &mut [0; ROWS][..scores.len()];
-            for level in &self.levels {
-                if !level.leaves.is_empty() {
-                    level.pay_out(places, scores);
+            for (depth, level) in self.levels.iter().enumerate() {
+                if let Some(leaves) = &level.leaves {
+                    pay_out(leaves, places, scores);
+                    if level.splits == 0 {
+                        break;
+                    }
+                    places
+                        .iter_mut()
+                        .for_each(|place| *place = if *place < level.splits { *place } else { PARKED });
                 }
-                if level.splits == 0 {
-                    break;
-                }
-                let (groups, columns) =
-                    (&self.groups[level.groups.clone()], &self.columns[level.columns.clone()]);
-                for (part, places) in places.chunks_exact_mut(64).enumerate() {
-                    let place = u8x64::from_slice(simd, places);
-                    let next =
-                        descend(place.bitcast(), groups, columns, &bins[chunk * ROWS + part * 64..], stride);
-                    place.simd_le(level.splits - 1).select(next.to_bytes(), place).store_slice(places);
+                let bins = &bins[chunk * ROWS..];
+                if depth == 0 {
+                    self.descend_level::<S, true>(simd, level, places, bins, stride);
+                } else {
+                    self.descend_level::<S, false>(simd, level, places, bins, stride);
                 }
             }
         }
     }
+
+    /// At the `ROOT` every row has place 0, so the compiler can do the look-ups once.
+    #[inline(always)]
+    fn descend_level<S: Simd, const ROOT: bool>(
+        &self,
+        simd: S,
+        level: &Level,
+        places: &mut [u8],
+        bins: &[u8],
+        stride: usize,
+    ) {
+        let (groups, columns) = (&self.groups[level.groups.clone()], &self.columns[level.columns.clone()]);
+        let (groups, columns) = if ROOT { (&groups[..1], &columns[..1]) } else { (groups, columns) };
+        for (part, places) in places.chunks_exact_mut(64).enumerate() {
+            let place = if ROOT { u8x64::splat(simd, 0) } else { u8x64::from_slice(simd, places) };
+            let next = descend(place.bitcast(), groups, columns, &bins[part * 64..], stride);
+            place.simd_le(level.splits - 1).select(next.to_bytes(), place).store_slice(places);
+        }
+    }
 }
 
-impl Level {
-    #[inline(always)]
-    fn pay_out(&self, places: &mut [u8], scores: &mut [f64]) {
-        let mut reached = [0; ROWS];
-        for (leaf, place) in reached.iter_mut().zip(places) {
-            (*leaf, *place) = if *place < self.splits { (!PARKED, *place) } else { (!*place, PARKED) };
-        }
-        for (scores, reached) in scores.as_chunks_mut::<4>().0.iter_mut().zip(reached.as_chunks::<4>().0) {
-            let values = reached.map(|leaf| self.leaves[usize::from(leaf)]);
-            *scores = std::array::from_fn(|row| scores[row] + values[row]);
-        }
+#[inline(always)]
+fn pay_out(leaves: &[f64; 256], places: &[u8], scores: &mut [f64]) {
+    for (scores, places) in scores.as_chunks_mut::<4>().0.iter_mut().zip(places.as_chunks::<4>().0) {
+        let values = places.map(|place| leaves[usize::from(place)]);
+        *scores = std::array::from_fn(|row| scores[row] + values[row]);
     }
 }
 

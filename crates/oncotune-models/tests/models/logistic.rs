@@ -45,8 +45,9 @@ fn wide_fits_meet_the_conditions_of_the_minimum() {
             x.rows().into_iter().map(|row| row[0] - row[1] > rng.gen_range(-2.0..3.0)).collect();
         x.column_mut(2).mapv_inplace(|value| value * 1e3 + 1.4e8);
         x.column_mut(3).fill(7.0);
-        let fit =
-            |x: ArrayView2<'_, f64>| Logistic::params().c(2.0).train(&TrainingSet::new(x, &labels).unwrap());
+        let fit = |x: ArrayView2<'_, f64>| {
+            Logistic::params().c(2.0).train(&TrainingSet::new(x.view(), &labels).unwrap())
+        };
         let model = fit(x.view()).unwrap();
         assert_eq!(model.warning(), None);
         let residuals = labels.iter().map(|&label| f64::from(label)).collect::<Array1<f64>>()
