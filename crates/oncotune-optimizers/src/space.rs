@@ -219,9 +219,13 @@ impl Space {
     pub(crate) fn codes(&self, points: &[f64]) -> Vec<f64> {
         let mut codes = points.to_vec();
         for (at, dimension) in self.0.iter().enumerate() {
-            // A column at a time, so that the kind of domain is looked up once. Adding 0 removes the sign of -0.
-            for code in codes[at..].iter_mut().step_by(self.0.len()) {
-                *code = dimension.domain.decode(*code) + 0.0;
+            // A column at a time, so that the usual kind of domain is looked up once. Adding 0 removes the sign of -0.
+            let column = codes[at..].chunks_mut(self.0.len()).map(|row| &mut row[0]);
+            match dimension.domain {
+                Domain::Real(low, high) => {
+                    column.for_each(|code| *code = Domain::Real(low, high).decode(*code) + 0.0)
+                }
+                ref domain => column.for_each(|code| *code = domain.decode(*code) + 0.0),
             }
         }
         self.drop_unused(&mut codes);

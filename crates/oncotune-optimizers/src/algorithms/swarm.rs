@@ -69,17 +69,19 @@ impl Optimizer for ParticleSwarm {
         }
         let leader = &self.bests.points[self.bests.best()];
         let Self { inertia, cognitive, social, max_speed, .. } = *self;
+        // Drawn beforehand, so that the moves vectorise.
+        let mut pulls = Vec::with_capacity(self.positions.data.len());
+        pulls.extend(self.positions.data.iter().map(|_| rng.pair()));
         points.assign(&self.positions);
-        for at in 0..points.len() {
-            let targets = self.bests.points[at].iter().zip(leader);
-            for ((x, velocity), (own, leader)) in
+        for (at, pulls) in pulls.chunks_exact(leader.len()).enumerate() {
+            let targets = self.bests.points[at].iter().zip(leader).zip(pulls);
+            for ((x, velocity), ((own, leader), [r1, r2])) in
                 points[at].iter_mut().zip(&mut self.velocities[at]).zip(targets)
             {
-                let [r1, r2] = rng.pair();
                 let pull = cognitive * r1 * (own - *x) + social * r2 * (leader - *x);
                 let speed = (inertia * *velocity + pull).clamp(-max_speed, max_speed);
                 *x += speed;
-                *velocity = speed * [1.0, -0.5][usize::from((*x - 0.5).abs() > 0.5)];
+                *velocity = speed * if (*x - 0.5).abs() > 0.5 { -0.5 } else { 1.0 };
             }
         }
     }
