@@ -72,7 +72,7 @@ pub enum Size {
     Small,
     /// Left out by `--quick`.
     Large,
-    /// A peer takes a quarter of an hour or so. Only `--long` runs it.
+    /// The peers take many minutes. Only `--long` runs it.
     Long,
 }
 

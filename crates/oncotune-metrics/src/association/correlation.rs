@@ -25,15 +25,38 @@ pub fn correlation_matrix(columns: &[&[f64]], weights: Option<&[f64]>) -> Result
     let rows = columns.first().map_or(0, |column| column.len());
     columns.iter().try_for_each(|column| check_column(column, rows))?;
     weights.map_or(Ok(()), |weights| check_weights(weights, rows))?;
-    let centred: Vec<Centred> = columns.par_iter().map(|column| Centred::new(column, weights)).collect();
-    let with_earlier = |(index, column): (usize, &Centred)| -> Vec<Option<f64>> {
-        centred[..=index].iter().map(|other| column.correlation(other)).collect()
-    };
-    let lower: Vec<_> = centred.par_iter().enumerate().with_max_len(1).map(with_earlier).collect();
-    Ok((0..columns.len()).map(|a| (0..columns.len()).map(|b| lower[a.max(b)][a.min(b)]).collect()).collect())
+    let weight = |row: usize| weights.map_or(1.0, |weights| weights[row]);
+    let means: Vec<f64> = columns.par_iter().map(|column| mean(column, weight)).collect();
+    let mut lower = Vec::from_iter((1..=columns.len()).map(|count| vec![Pair::default(); count]));
+    for first in (0..rows).step_by(BLOCK) {
+        let block = first..rows.min(first + BLOCK);
+        let roots = Vec::from_iter(block.clone().map(|row| weight(row).sqrt()));
+        let centred = columns.par_iter().zip(&means);
+        let centred: Vec<_> =
+            centred.map(|(column, &mean)| Centred::new(&column[block.clone()], mean, &roots)).collect();
+        lower.par_iter_mut().zip(&centred).with_max_len(1).for_each(|(pairs, column)| {
+            pairs.iter_mut().zip(&centred).for_each(|(pair, other)| pair.add([column, other]));
+        });
+    }
+    let correlation = |a: usize, b: usize| lower[a][b].correlation([a, b].map(|at| lower[at][at].product));
+    Ok((0..columns.len())
+        .map(|a| (0..columns.len()).map(|b| correlation(a.max(b), a.min(b))).collect())
+        .collect())
 }
 
-/// A column less its mean, times the root of each row's weight, with 0 where it is missing.
+/// Rows that stay in cache while every pair of columns meets.
+const BLOCK: usize = 2048;
+
+/// Of the values that are present. That of a constant column is exact.
+fn mean(column: &[f64], weight: impl Fn(usize) -> f64) -> f64 {
+    let present = || (0..column.len()).filter(|&row| !column[row].is_nan() && weight(row) > 0.0);
+    let origin = present().next().map_or(0.0, |row| column[row]);
+    let add = |(sum, total), row| (sum + weight(row) * (column[row] - origin), total + weight(row));
+    let (sum, total) = present().fold((0.0, 0.0), add);
+    origin + ratio(sum, total).unwrap_or(0.0)
+}
+
+/// Some rows of a column less its mean, times the root of each row's weight, with 0 where it is missing.
 struct Centred {
     values: Vec<f64>,
     /// The rows where it is missing.
@@ -47,22 +70,13 @@ struct Centred {
 type Moments = [f64; 3];
 
 impl Centred {
-    fn new(column: &[f64], weights: Option<&[f64]>) -> Self {
+    fn new(column: &[f64], mean: f64, roots: &[f64]) -> Self {
         let gaps: Vec<usize> = (0..column.len()).filter(|&row| column[row].is_nan()).collect();
-        let mut roots: Vec<f64> = match weights {
-            Some(weights) => weights.iter().map(|weight| weight.sqrt()).collect(),
-            None => vec![1.0; column.len()],
-        };
-        gaps.iter().for_each(|&row| roots[row] = 0.0);
-        // Measured from one of its own values, a constant column is exactly zero.
-        let origin = roots.iter().position(|&root| root > 0.0).map_or(0.0, |row| column[row]);
         let mut values: Vec<f64> =
-            column.iter().zip(&roots).map(|(value, root)| (value - origin) * root).collect();
-        gaps.iter().for_each(|&row| values[row] = 0.0);
-        let weight = dot(&roots, &roots);
-        let mean = ratio(dot(&values, &roots), weight).unwrap_or(0.0);
-        values.iter_mut().zip(&roots).for_each(|(value, root)| *value -= mean * root);
-        let moments = [weight, dot(&values, &roots), dot(&values, &values)];
+            column.iter().zip(roots).map(|(value, root)| (value - mean) * root).collect();
+        let mut roots = roots.to_vec();
+        gaps.iter().for_each(|&row| (values[row], roots[row]) = (0.0, 0.0));
+        let moments = [dot(&roots, &roots), dot(&values, &roots), dot(&values, &values)];
         Self { values, gaps, roots, moments }
     }
 
@@ -73,17 +87,36 @@ impl Centred {
             [weight - root * root, sum - value * root, squares - value * value]
         })
     }
+}
 
-    fn correlation(&self, other: &Self) -> Option<f64> {
-        let spread = |column: &Self, [weight, sum, squares]: Moments| {
+/// Sums over the rows where two columns are both present.
+#[derive(Clone, Copy, Default)]
+struct Pair {
+    moments: [Moments; 2],
+    product: f64,
+}
+
+impl Pair {
+    fn add(&mut self, [a, b]: [&Centred; 2]) {
+        self.product += dot(&a.values, &b.values);
+        let more = [a.moments_beside(b), b.moments_beside(a)];
+        self.moments
+            .as_flattened_mut()
+            .iter_mut()
+            .zip(more.as_flattened())
+            .for_each(|(sum, more)| *sum += more);
+    }
+
+    /// `all_squares` are each column's, over all its rows.
+    fn correlation(&self, all_squares: [f64; 2]) -> Option<f64> {
+        let spread = |side: usize| {
+            let [weight, sum, squares] = self.moments[side];
             let variation = squares - ratio(sum * sum, weight)?;
             // What is left of a constant column, after the subtractions, is rounding error.
-            (variation > 1e-12 * column.moments[2]).then(|| variation.sqrt())
+            (variation > 1e-12 * all_squares[side]).then(|| variation.sqrt())
         };
-        let (own, others) = (self.moments_beside(other), other.moments_beside(self));
-        let spreads = spread(self, own)? * spread(other, others)?;
-        let covariation = dot(&self.values, &other.values) - own[1] * others[1] / own[0];
-        Some((covariation / spreads).clamp(-1.0, 1.0))
+        let [[weight, own, _], [_, others, _]] = self.moments;
+        Some(((self.product - own * others / weight) / (spread(0)? * spread(1)?)).clamp(-1.0, 1.0))
     }
 }
 

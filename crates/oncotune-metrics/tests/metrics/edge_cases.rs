@@ -136,6 +136,16 @@ fn constant_and_empty_columns_have_no_scores() {
 }
 
 #[test]
+fn long_columns_with_gaps_correlate_as_by_hand() {
+    // Each row 1,500 times over, in order, spans several blocks.
+    let short = [[1.0, 2.0, f64::NAN, 4.0, 9.0], [2.0, 1.0, 7.0, 3.0, f64::NAN]];
+    let long = short.map(|column| Vec::from_iter(column.into_iter().flat_map(|value| [value; 1500])));
+    let matrix = correlation_matrix(&[&long[0], &long[1]], None).unwrap();
+    // Of (1, 2), (2, 1) and (4, 3): a covariation of 2, over variations of 14/3 and 2.
+    assert_near([matrix[0][1].unwrap()], &[2.0 / (28.0_f64 / 3.0).sqrt()]);
+}
+
+#[test]
 fn results_round_trip_through_json() {
     let truth = bools("10100");
     let predictions = Predictions::from_scores(&truth, &[0.7, -0.3, -0.1, 0.2, -0.9]).unwrap();

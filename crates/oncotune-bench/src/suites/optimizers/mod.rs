@@ -115,8 +115,7 @@ fn quality(
 ) -> Result<()> {
     let half = if held_out { "held out" } else { "used to choose defaults" };
     let title = format!("{}, ranks on {what} {half}, {SEEDS} seeds", contest.plan.name());
-    let size = if held_out && contest.budget() == LONG { Size::Large } else { Size::Long };
-    let Some(case) = bench.case(title, size) else { return Ok(()) };
+    let Some(case) = bench.case(title, Size::Long) else { return Ok(()) };
     let problems: Vec<Problem> =
         problems()?.into_iter().filter(|problem| problem.held_out == held_out).collect();
     let search = |(problem, seed): (&Problem, u64)| {
