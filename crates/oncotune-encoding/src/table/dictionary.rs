@@ -51,6 +51,20 @@ impl Dictionary {
         if text.is_empty() {
             return Column::MISSING;
         }
+        // Identifiers tend to come in order. While each text sorts after the last, it is new without a look-up.
+        if self.short.is_empty() && self.long.is_empty() {
+            if self.levels.last().is_none_or(|last| (last.len(), last.as_str()) < (text.len(), text)) {
+                self.levels.push(text.to_owned());
+                return self.levels.len() as u32 - 1;
+            }
+            for level in std::mem::take(&mut self.levels) {
+                self.look_up(&level);
+            }
+        }
+        self.look_up(text)
+    }
+
+    fn look_up(&mut self, text: &str) -> u32 {
         if let Some(short) = Short::of(text) {
             return self.code_of_short(short, text);
         }
@@ -63,7 +77,7 @@ impl Dictionary {
         code
     }
 
-    /// The code of a text that has one.
+    /// The code of a text, if it has one that is quick to find.
     #[inline]
     pub(crate) fn find(&self, short: Short) -> Option<u32> {
         self.short.get(&short).copied()
@@ -88,6 +102,16 @@ impl Dictionary {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn texts_keep_their_codes_once_they_stop_rising() {
+        let (mut dictionary, long) = (Dictionary::default(), "a text of more than 15 bytes");
+        assert_eq!(
+            ["P9", "P10", long, long, "P1", "P10"].map(|text| dictionary.code(text)),
+            [0, 1, 2, 2, 3, 1]
+        );
+        assert_eq!(dictionary.into_levels(), ["P9", "P10", long, "P1"]);
+    }
 
     #[test]
     fn a_text_has_one_key_however_it_is_read() {
