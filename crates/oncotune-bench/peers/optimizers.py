@@ -100,7 +100,9 @@ def scipy_evolution(updating: str) -> Callable[..., Job]:
         low, high = bounds(space).T
         settings = {"strategy": "rand1bin", "mutation": 0.5, "recombination": 0.9, "tol": 0, "polish": False}
         members = rng.uniform(low, high, (25, len(space)))
-        optimize.differential_evolution(loss, bounds(space), init=members, rng=rng, updating=updating, **settings)
+        optimize.differential_evolution(
+            loss, bounds(space), init=members, rng=rng, updating=updating, **settings
+        )
 
     return peer(minimize)
 

@@ -101,9 +101,8 @@ impl Bench {
             options.list || !cfg!(debug_assertions),
             "times mean nothing in a debug build: add --release"
         );
-        let scratch = tempfile::tempdir()?;
-        let mut bench =
-            Self { options, workers: Workers::default(), failures: 0, cases: 0, heading: None, scratch };
+        let (scratch, workers) = (tempfile::tempdir()?, Workers::new(options.long));
+        let mut bench = Self { options, workers, failures: 0, cases: 0, heading: None, scratch };
         for &(name, suite) in suites::ALL {
             bench.heading = Some(name);
             let chosen = &bench.options.suites;

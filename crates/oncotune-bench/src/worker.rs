@@ -26,49 +26,54 @@ fn peers(file: &str) -> PathBuf {
 }
 
 /// The interpreter that has the peers, which are installed first if need be.
-pub(crate) fn interpreter() -> Result<PathBuf> {
+fn interpreter(long: bool) -> Result<PathBuf> {
     if let Some(python) = std::env::var_os("ONCOTUNE_PYTHON") {
         return Ok(python.into());
     }
     let environment = workspace().join("target/bench-peers");
     let python = environment.join(if cfg!(windows) { "Scripts/python" } else { "bin/python" });
+    let wanted = Vec::from_iter(REQUIREMENTS.lines().filter(|line| long || !line.contains("# --long")));
     let installed = environment.join("requirements.txt");
-    if !fs::read_to_string(&installed).is_ok_and(|text| text == REQUIREMENTS) {
+    if !fs::read_to_string(&installed).is_ok_and(|text| wanted.iter().all(|line| text.contains(line))) {
         eprintln!("installing the Python peers in target/bench-peers");
         succeed(Command::new("python3").args(["-m", "venv"]).arg(&environment))?;
-        succeed(
-            Command::new(&python)
-                .args(["-m", "pip", "install", "--quiet", "-r"])
-                .arg(peers("requirements.txt")),
-        )?;
-        fs::write(installed, REQUIREMENTS)?;
+        let packages = wanted.iter().flat_map(|line| line.split(" #").next());
+        succeed(Command::new(&python).args(["-m", "pip", "install", "--quiet"]).args(packages))?;
+        fs::write(installed, wanted.join("\n"))?;
     }
     Ok(python)
 }
 
 /// One worker for each thread count, since libraries size their pools as they load.
-#[derive(Default)]
-pub(crate) struct Workers(BTreeMap<usize, Worker>);
+pub(crate) struct Workers {
+    by_threads: BTreeMap<usize, Worker>,
+    /// Whether the peers of the `--long` cases are needed.
+    long: bool,
+}
 
 impl Workers {
+    pub(crate) fn new(long: bool) -> Self {
+        Self { by_threads: BTreeMap::new(), long }
+    }
+
     pub(crate) fn with_threads(&mut self, threads: usize) -> Result<&mut Worker> {
-        if self.0.get_mut(&threads).is_some_and(Worker::has_ended) {
-            self.0.remove(&threads);
+        if self.by_threads.get_mut(&threads).is_some_and(Worker::has_ended) {
+            self.by_threads.remove(&threads);
         }
-        Ok(match self.0.entry(threads) {
+        Ok(match self.by_threads.entry(threads) {
             Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => entry.insert(Worker::start(threads)?),
+            Entry::Vacant(entry) => entry.insert(Worker::start(threads, self.long)?),
         })
     }
 
     /// Frees the data of the case that has just run.
     pub(crate) fn forget(&mut self) {
-        self.0.retain(|_, worker| worker.call::<()>("forget", json!({})).is_ok());
+        self.by_threads.retain(|_, worker| worker.call::<()>("forget", json!({})).is_ok());
     }
 
     /// The versions that are really installed; nothing if no Python peer ran.
     pub(crate) fn describe(&mut self) -> Result<String> {
-        let Some(worker) = self.0.values_mut().next() else { return Ok(String::new()) };
+        let Some(worker) = self.by_threads.values_mut().next() else { return Ok(String::new()) };
         let versions: BTreeMap<String, String> = worker.call("versions", json!({}))?;
         let names = ["python"]
             .into_iter()
@@ -84,8 +89,8 @@ pub(crate) struct Worker {
 }
 
 impl Worker {
-    fn start(threads: usize) -> Result<Self> {
-        let python = interpreter()?;
+    fn start(threads: usize, long: bool) -> Result<Self> {
+        let python = interpreter(long)?;
         let mut command = Command::new(&python);
         command
             .arg(peers("worker.py"))
