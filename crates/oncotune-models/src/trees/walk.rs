@@ -64,7 +64,9 @@ impl Walker {
         for (score, row) in scores.iter_mut().zip(first_row..) {
             let row = x.row(row);
             for (pair, &feature) in slots.as_chunks_mut().0.iter_mut().zip(&self.features) {
-                *pair = [row[feature], row[feature].max(f64::NEG_INFINITY)];
+                // NaN fails every comparison, and so goes right. Its stand-in goes left.
+                let value = row[feature];
+                *pair = [value, if value > f64::NEG_INFINITY { value } else { f64::NEG_INFINITY }];
             }
             *score = walk(&self.teams, &self.steps, &slots, *score);
         }
