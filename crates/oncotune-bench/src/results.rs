@@ -101,8 +101,9 @@ pub(crate) fn row(
 
 /// A peer's quality without the words that ours has already said, as in "log loss 0.15".
 fn without_label<'a>(theirs: &'a str, ours: &str) -> &'a str {
-    let label = ours.find(|letter: char| letter.is_ascii_digit()).map_or("", |end| &ours[..end]);
-    theirs.strip_prefix(label).unwrap_or(theirs)
+    let words = ours.split_inclusive(' ').take_while(|word| word.starts_with(char::is_alphabetic));
+    let label = &ours[..words.map(str::len).sum()];
+    theirs.strip_prefix(label).filter(|rest| !rest.is_empty()).unwrap_or(theirs)
 }
 
 /// A count with its thousands set apart, for the name of a case: `18,700`.

@@ -195,9 +195,9 @@ impl Workflow {
 
         let complexity =
             |trial: &Trial| tuner.stage(trial).map_or(f64::NAN, |stage| learner.complexity(&stage));
-        let candidate =
-            tuner.stage(if settings.simplest { history.simplest(complexity) } else { history.best() })?;
-        let pipeline = self.finish(cohort, &learner.params(&candidate, self.seed)?, true)?;
+        let chosen = if settings.simplest { history.simplest(complexity) } else { history.best() };
+        let candidate = tuner.stage(chosen)?;
+        let pipeline = self.finish(cohort, &learner.params(&candidate, self.seed)?, chosen.score())?;
         Ok(Tuned { pipeline: pipeline.tuned_by(history.optimizer(), &candidate), candidate, history })
     }
 

@@ -112,7 +112,7 @@ impl Workflow {
     ///
     /// Calibration and a chosen threshold cost one more fit per validation fold.
     pub fn fit<P: Train + Debug>(&self, cohort: &Cohort, params: &P) -> Result<Pipeline<P::Model>> {
-        self.finish(cohort, params, self.calibration.is_some() || self.threshold.needs_validation())
+        self.finish(cohort, params, None)
     }
 
     fn splits(&self, cohort: &Cohort) -> Result<(Folds, Vec<Split>)> {
@@ -129,18 +129,19 @@ impl Workflow {
         in_order(self.splits(cohort)?.1.par_iter().map(|split| Fold::new(self, cohort, split)))
     }
 
-    /// Fits the model on all rows and, if it `validates` or has only margins, the steps after it on
-    /// out-of-fold scores.
+    /// Fits the model on all rows, and the steps after it on out-of-fold scores. If there are no such
+    /// steps, a search's score stands for the validation.
     pub(crate) fn finish<P: Train + Debug>(
         &self,
         cohort: &Cohort,
         params: &P,
-        validates: bool,
+        search_score: Option<f64>,
     ) -> Result<Pipeline<P::Model>> {
         self.threshold.check()?;
         let training = Training::new(self, cohort)?;
         let rows = training.rows.training_set()?;
         let score = |fold: &Fold| Scores::of(&params.train(&fold.training()?)?, fold.held_out());
+        let validates = self.calibration.is_some() || self.threshold.needs_validation();
         let validate = || self.out_of_fold(cohort, &score);
         let (model, validation) = rayon::join(|| params.train(&rows), || validates.then(validate));
         let model = model?;
@@ -164,7 +165,14 @@ impl Workflow {
         };
         let shift = training.shift;
         let decision = match validation {
-            None => Decision { calibration: None, shift, threshold: self.threshold.choose(None)? },
+            None => {
+                if search_score.is_some() {
+                    let (scheme, splits) = self.splits(cohort)?;
+                    (provenance.validation, provenance.folds) = (search_score, Some(scheme.to_string()));
+                    provenance.warnings.extend(Folds::warning(&splits, cohort.labels()));
+                }
+                Decision { calibration: None, shift, threshold: self.threshold.choose(None)? }
+            }
             Some(OutOfFold { scores, labels, weights, scheme, warning }) => {
                 let rows =
                     Validation { scores: &scores, labels: &labels, weights: weights.as_deref(), shift };

@@ -30,7 +30,8 @@ pub struct Provenance {
     /// The validation folds in words, if any were used.
     pub folds: Option<String>,
     /// The metric on the pooled validation rows. Those also set the parameters, calibration and threshold,
-    /// so it compares pipelines but flatters them.
+    /// so it compares pipelines but flatters them. After a search with a [bare](crate::Workflow::bare)
+    /// workflow, it is the search's mean over the folds.
     pub validation: Option<f64>,
     /// The optimizer that tuned it, if one did.
     pub optimizer: Option<String>,
