@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from joblib import parallel_config
 from niapy.algorithms.basic import FireflyAlgorithm
 from numpy.typing import NDArray
 from sklearn import svm
@@ -60,11 +59,6 @@ def search(threads: int, optimizer: str, x: Array, y: Array, folds: Array) -> Jo
     shared = {"cv": PredefinedSplit(folds.astype(int)), "scoring": "f1_macro", "n_jobs": threads}
 
     def run() -> Any:
-        # Workers that each start a pool of threads would fight over the cores.
-        with parallel_config("loky", inner_max_num_threads=1):
-            return fit()
-
-    def fit() -> Any:
         if optimizer == "grid":
             return GridSearchCV(svm.SVC(), GRID, **shared).fit(x, y)
         limits = {"max_n_gen": 100, "max_stagnating_gen": 10, "runs": 3}

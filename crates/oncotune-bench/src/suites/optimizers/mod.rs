@@ -73,10 +73,12 @@ impl Match {
         self.budgets[self.budgets.len() - 1]
     }
 
-    fn with_peers<'a>(&self, case: Case<'a>) -> Case<'a> {
+    /// Optuna's GP is installed for the long cases only.
+    fn with_peers<'a>(&self, case: Case<'a>, size: Size) -> Case<'a> {
         let case = case.value("budget", self.budget()).single_threaded();
         self.peers
             .iter()
+            .filter(|(_, function)| size == Size::Long || *function != "gp")
             .fold(case, |case, (name, function)| case.python(name, &format!("optimizers.{function}")))
     }
 
@@ -91,9 +93,8 @@ impl Match {
 fn overhead<const D: usize>(bench: &mut Bench, contest: &Match) -> Result<()> {
     let (name, budget) = (contest.plan.name(), contest.budget());
     let title = format!("{name}, overhead of {} evaluations in {D} dimensions", with_commas(budget));
-    let Some(case) = bench.case(title, if budget == LONG { Size::Small } else { Size::Large }) else {
-        return Ok(());
-    };
+    let size = if budget == LONG { Size::Small } else { Size::Large };
+    let Some(case) = bench.case(title, size) else { return Ok(()) };
     let search = Search::new(cube(D), contest.plan.clone()).budget(budget);
     let case = case
         .ours(|_| Ok(search.minimize(|c| sphere(c.numbers()))?), |history| Ok(vec![history.best_score()]));
@@ -101,7 +102,7 @@ fn overhead<const D: usize>(bench: &mut Bench, contest: &Match) -> Result<()> {
     let lowest = |losses: &[f64], _: &[f64]| {
         format!("reaches {:.0e}", losses.iter().copied().fold(f64::NAN, f64::min))
     };
-    rust_peers::add::<D>(contest.with_peers(case), name).judge(lowest).run()
+    rust_peers::add::<D>(contest.with_peers(case, size), name).judge(lowest).run()
 }
 
 /// Each peer's mean rank beside ours over problems and seeds: 1 if it always wins, and 2 if it always loses.
@@ -144,7 +145,7 @@ fn quality(
     Referee::during(&problems, |port| {
         let case =
             case.value("spaces", spaces).value("seeds", SEEDS).value("port", port).ours(searches, keep);
-        contest.with_peers(case).judge(judge).run()
+        contest.with_peers(case, Size::Long).judge(judge).run()
     })
 }
 
