@@ -20,6 +20,7 @@ pub(crate) struct Arena<'a> {
     pub folder: &'a Path,
 }
 
+#[derive(Clone)]
 pub(crate) struct FirstRun {
     pub seconds: f64,
     pub memory: Option<u64>,

@@ -17,6 +17,7 @@ pub(crate) struct Outcome {
     pub measured: Result<Measured>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Measured {
     pub first: FirstRun,
     /// At least one time, once the turns are over.
@@ -30,6 +31,9 @@ impl Measured {
 
     /// One contender's tries on several seeds, as one result: the median of each figure.
     fn pooled(tries: &[&Self]) -> Self {
+        if let [only] = tries {
+            return Self::clone(only);
+        }
         let figure = |at: usize| median(tries.iter().map(|one| one.first.output[at]));
         let first = FirstRun {
             seconds: 0.0,
@@ -64,24 +68,20 @@ pub(crate) fn row(
     judge: &dyn Fn(&[f64], &[f64]) -> String,
 ) -> String {
     let (mut ours, mut peers, mut failures) = (Vec::new(), Vec::new(), Vec::new());
-    let mut pools = Vec::new();
     for tries in outcomes.chunk_by(|a, b| a.name == b.name) {
         let name = tries[0].name.as_str();
+        let side = if name.starts_with(OURS) { &mut ours } else { &mut peers };
         match tries.iter().map(|one| one.measured.as_ref()).collect::<Result<Vec<_>, _>>() {
-            Ok(tries) => pools.push((name, (tries.len() > 1).then(|| Measured::pooled(&tries)), tries[0])),
+            Ok(tries) => side.push((name, Measured::pooled(&tries))),
             Err(error) => failures.push(format!("{name} failed: {error:#}").replace(['|', '\n', '\r'], " ")),
         }
     }
-    for (name, pooled, alone) in &pools {
-        if name.starts_with(OURS) { &mut ours } else { &mut peers }
-            .push((*name, pooled.as_ref().unwrap_or(alone)));
-    }
-    let reference = peers.first().map(|peer| peer.1);
-    let quality = |of: &Measured| judge(&of.first.output, &reference.unwrap_or(of).first.output);
+    let reference = peers.first().map(|peer| peer.1.clone());
+    let quality = |of: &Measured| judge(&of.first.output, &reference.as_ref().unwrap_or(of).first.output);
     peers.sort_by(|a, b| a.1.median().total_cmp(&b.1.median()));
 
-    let our_quality = ours.first().map(|ours| quality(ours.1)).unwrap_or_default();
-    let cell = |&(name, measured): &(&str, &Measured)| match name.strip_prefix(OURS) {
+    let our_quality = ours.first().map(|ours| quality(&ours.1)).unwrap_or_default();
+    let cell = |(name, measured): &(&str, Measured)| match name.strip_prefix(OURS) {
         Some("") => format!("{}; {}", measured.cost(), quality(measured)),
         Some(how) => format!("{}: {}; {}", how.trim_start_matches(", "), measured.cost(), quality(measured)),
         None => format!("{name}: {}; {}", measured.cost(), without_label(&quality(measured), &our_quality)),
