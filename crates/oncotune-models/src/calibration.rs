@@ -93,7 +93,7 @@ impl Platt {
         let (targets, weights): (Vec<f64>, Vec<f64>) = (rows.labels().iter().enumerate())
             .map(|(row, &label)| (soft[usize::from(label)], rows.weight(row)))
             .unzip();
-        let line = logistic::minimise(rows.x(), &targets, weights, 0.0)?;
+        let line = logistic::Problem::new(rows.x(), &targets, weights, 0.0).minimise(None)?;
         if line.coefficients[0] > 0.0 {
             return Ok(Self { slope: line.coefficients[0], intercept: line.intercept });
         }

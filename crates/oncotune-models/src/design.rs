@@ -2,13 +2,15 @@
 
 use fearless_simd::{dispatch, f64x8, prelude::*};
 use ndarray::{Array1, Array2, ArrayView2, Axis, s};
+use oncotune_simd::{Aligned, level};
 use rayon::prelude::*;
 
-use crate::simd::{Aligned, level};
 use crate::{Error, Result};
 
 /// Rows per block of work, so that a block of every column stays in cache.
 const BLOCK: usize = 256;
+/// Columns that share each load of the values that they multiply.
+const GROUP: usize = 4;
 /// Multiplications that are worth a thread of their own.
 const WORK_PER_TASK: usize = 1 << 20;
 
@@ -108,7 +110,9 @@ impl Design {
     /// Each column's product with `values`.
     pub(crate) fn transposed_times(&self, values: &[f64]) -> Array1<f64> {
         let mut sums = vec![0.0; self.width()];
-        dispatch!(level(), simd => self.add_products(simd, values, 0, &mut sums));
+        dispatch!(level(), simd => for first in (0..self.width()).step_by(GROUP) {
+            self.add_products(simd, values, 0, first, &mut sums);
+        });
         sums.into()
     }
 
@@ -129,39 +133,46 @@ impl Design {
 
     #[inline(always)]
     fn add_squares<S: Simd>(&self, simd: S, curvatures: &[f64], start: usize, sums: &mut [f64]) {
-        let mut weighted = Aligned::zeros(BLOCK);
+        let width = self.width();
+        let mut weighted = Aligned::zeros(BLOCK * width);
         for (index, curvatures) in curvatures.chunks(BLOCK).enumerate() {
             let start = start + index * BLOCK;
-            for (a, sums) in sums.chunks_exact_mut(self.width()).enumerate() {
-                let column = &self.columns[a * self.padded_rows + start..];
-                for ((slot, value), curvature) in weighted.iter_mut().zip(column).zip(curvatures) {
+            for (weighted, column) in
+                weighted.chunks_exact_mut(BLOCK).zip(self.columns.chunks_exact(self.padded_rows))
+            {
+                for ((slot, value), curvature) in weighted.iter_mut().zip(&column[start..]).zip(curvatures) {
                     *slot = value * curvature;
                 }
-                self.add_products(simd, &weighted[..curvatures.len()], start, &mut sums[..=a]);
+            }
+            // One group of columns at a time, so that it stays in the first-level cache.
+            for first in (0..width).step_by(GROUP) {
+                for (weighted, sums) in
+                    weighted.chunks_exact(BLOCK).zip(sums.chunks_exact_mut(width)).skip(first)
+                {
+                    self.add_products(simd, &weighted[..curvatures.len()], start, first, sums);
+                }
             }
         }
     }
 
-    /// Adds to each sum the product of `values` with that column, from row `start` on.
+    /// Adds to the sums of the group of columns from `first` on their products with `values`, from row `start` on.
     #[inline(always)]
-    fn add_products<S: Simd>(&self, simd: S, values: &[f64], start: usize, sums: &mut [f64]) {
+    fn add_products<S: Simd>(&self, simd: S, values: &[f64], start: usize, first: usize, sums: &mut [f64]) {
         let lines = values.as_chunks::<8>().0;
-        for (group, sums) in sums.chunks_mut(4).enumerate() {
-            let mut columns = [lines; 4];
-            for (offset, column) in columns.iter_mut().enumerate() {
-                let first = (group * 4 + offset.min(sums.len() - 1)) * self.padded_rows + start;
-                *column = &self.columns[first..].as_chunks().0[..lines.len()];
+        let mut columns = [lines; GROUP];
+        for (offset, column) in columns.iter_mut().enumerate() {
+            let from = (first + offset).min(sums.len() - 1) * self.padded_rows + start;
+            *column = &self.columns[from..].as_chunks().0[..lines.len()];
+        }
+        let mut totals = [f64x8::splat(simd, 0.0); GROUP];
+        for (at, line) in lines.iter().enumerate() {
+            let line = f64x8::from_slice(simd, line);
+            for (total, column) in totals.iter_mut().zip(columns) {
+                *total = line.mul_add_precise(f64x8::from_slice(simd, &column[at]), *total);
             }
-            let mut totals = [f64x8::splat(simd, 0.0); 4];
-            for (at, line) in lines.iter().enumerate() {
-                let line = f64x8::from_slice(simd, line);
-                for (total, column) in totals.iter_mut().zip(columns) {
-                    *total = line.mul_add_precise(f64x8::from_slice(simd, &column[at]), *total);
-                }
-            }
-            for (sum, total) in sums.iter_mut().zip(totals) {
-                *sum += total.reduce_sum();
-            }
+        }
+        for (sum, total) in sums[first..].iter_mut().zip(totals) {
+            *sum += total.reduce_sum();
         }
     }
 }

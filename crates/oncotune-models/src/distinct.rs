@@ -1,9 +1,10 @@
 //! Finds identical rows, so that a model pays for each only once.
 
 use ndarray::{Array2, ArrayView1, ArrayView2};
+use oncotune_simd as simd;
 use rayon::prelude::*;
 
-use crate::{TrainingSet, simd};
+use crate::TrainingSet;
 
 /// Training rows with copies merged into weights, and weightless rows gone, in order of first sight.
 pub(crate) struct Merged {

@@ -43,7 +43,6 @@ pub mod linfa_adapter;
 pub mod logistic;
 mod params;
 pub mod rule_tree;
-mod simd;
 pub mod svm;
 mod training_set;
 mod trees;

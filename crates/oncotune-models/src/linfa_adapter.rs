@@ -154,7 +154,7 @@ impl Ranks {
             let mut values = column.to_vec();
             values.sort_unstable_by(f64::total_cmp);
             values.dedup();
-            values.windows(2).map(|pair| pair[0].midpoint(pair[1]).min(pair[1].next_down())).collect()
+            values.windows(2).map(|pair| between(pair[0], pair[1])).collect()
         });
         Self(steps.collect())
     }
@@ -164,6 +164,11 @@ impl Ranks {
             column.mapv_inplace(|value| steps.partition_point(|&step| step < value) as f64);
         }
     }
+}
+
+/// A threshold that has `low` on its left and `high` on its right.
+pub(crate) fn between(low: f64, high: f64) -> f64 {
+    low.midpoint(high).min(high.next_down())
 }
 
 fn guarded<M, T>(work: impl FnOnce() -> T) -> Result<T> {
@@ -192,11 +197,6 @@ impl<M, S> LinfaModel<M, S> {
     /// linfa's own model. After [`Linfa::tree`], its thresholds are ranks.
     pub fn inner(&self) -> &M {
         &self.inner
-    }
-
-    /// After [`Linfa::tree`], the greatest value of a column that has this rank.
-    pub(crate) fn top_of_rank(&self, column: usize, rank: usize) -> f64 {
-        self.ranks.0[column][rank]
     }
 }
 

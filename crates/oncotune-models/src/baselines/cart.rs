@@ -1,21 +1,21 @@
 //! One classification tree, with its splits chosen by linfa-trees.
 
-use linfa_trees::DecisionTree;
-use ndarray::{Array1, ArrayView2};
+use ndarray::{Array1, ArrayView1, ArrayView2};
 use serde::{Deserialize, Serialize};
 
+use super::stump::{Cell, best_split, sum};
 use super::{corrupt_unless, finite_rows, score_rows};
-use crate::distinct::{Merged, select_rows};
 use crate::params::{model_params, require};
-use crate::{Classifier, Error, Linfa, Result, Train, TrainingSet};
+use crate::{Classifier, Error, Result, TrainingSet};
 
 /// A tree grown by Gini impurity until its leaves are pure (Breiman et al., 1984). The score is the share of
 /// positives in a row's leaf.
 ///
-/// linfa-trees chooses every split, through [`Linfa::tree`]. It is asked for one node at a time: a whole tree of
-/// its own scans every row at every node, recurses without bound and gives no probabilities. Each level of the
-/// tree costs a sort of every column. `Forest::bagging().trees(1).bootstrap(false)` grows the same kind of tree
-/// on binned columns, many times faster.
+/// linfa-trees finds each column's best split, through [`Linfa::tree`](crate::Linfa::tree). It is asked about one node at a time: a
+/// whole tree of its own scans every row at every node, recurses without bound and gives no probabilities. Rows of
+/// one class that are neighbours in the column reach it as one row, since no best split divides them (Fayyad and
+/// Irani, 1992). `Forest::bagging().trees(1).bootstrap(false)` grows the same kind of tree on binned columns,
+/// several times faster.
 #[doc(alias = "DecisionTree")]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Parts", into = "Parts")]
@@ -71,18 +71,31 @@ impl CartValidParams {
 
     fn train(&self, rows: &TrainingSet<'_>) -> Result<Cart> {
         let rows = finite_rows(rows)?;
-        let mut nodes = vec![Node::Leaf(0.0)];
-        let mut open = vec![(0, 0, (0..rows.labels.len()).collect::<Vec<_>>())];
-        while let Some((node, depth, members)) = open.pop() {
-            let mut totals = [0.0; 2];
-            members.iter().for_each(|&row| totals[usize::from(rows.labels[row])] += rows.weights[row]);
-            let total = totals[0] + totals[1];
-            nodes[node] = Node::Leaf(totals[1] / total);
+        let sorted = |column: ArrayView1<'_, f64>| {
+            let mut cells = Vec::from_iter(column.iter().zip(0..).map(|(&value, row)| (value, row)));
+            cells.sort_unstable_by(|a: &Cell, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+            cells
+        };
+        let weights = rows.labels.iter().zip(&rows.weights);
+        let weights = Vec::from_iter(
+            weights.map(|(&label, &weight)| if label { [0.0, weight] } else { [weight, 0.0] }),
+        );
+        let (mut nodes, mut goes_left) = (vec![Node::Leaf(0.0)], vec![false; weights.len()]);
+        let mut open = vec![(0, 0, Vec::from_iter(rows.x.columns().into_iter().map(sorted)))];
+        while let Some((node, depth, columns)) = open.pop() {
+            let totals = sum(columns[0].iter().map(|cell| weights[cell.1]));
+            nodes[node] = Node::Leaf(totals[1] / (totals[0] + totals[1]));
             if depth == self.max_depth || totals.contains(&0.0) {
                 continue;
             }
-            let Some((column, threshold)) = best_split(&rows, &members, total)? else { continue };
-            let (low, high) = members.iter().partition(|&&row| rows.x[(row, column)] <= threshold);
+            let Some((column, threshold)) = best_split(&columns, &weights, totals)? else { continue };
+            columns[column].iter().for_each(|&(value, row)| goes_left[row] = value <= threshold);
+            let divide = |mut low: Vec<Cell>| {
+                let high = low.extract_if(.., |cell| !goes_left[cell.1]).collect();
+                low.shrink_to_fit();
+                (low, high)
+            };
+            let (low, high) = columns.into_iter().map(divide).unzip();
             let left = nodes.len();
             nodes[node] = Node::Split { column, threshold, left };
             nodes.extend([Node::Leaf(0.0); 2]);
@@ -90,21 +103,6 @@ impl CartValidParams {
         }
         Ok(Cart(Parts { columns: rows.x.ncols(), nodes }))
     }
-}
-
-/// The column and threshold at which linfa-trees splits these rows, if any split makes them purer.
-fn best_split(rows: &Merged, members: &[usize], total: f64) -> Result<Option<(usize, f64)>> {
-    let x = select_rows(rows.x.view(), members);
-    let labels: Vec<bool> = members.iter().map(|&row| rows.labels[row]).collect();
-    let shares: Vec<f64> = members.iter().map(|&row| rows.weights[row] / total).collect();
-    let params = DecisionTree::params()
-        .max_depth(Some(1))
-        .min_weight_leaf(f32::MIN_POSITIVE)
-        .min_impurity_decrease(f64::EPSILON);
-    let stump = Linfa::tree(params).train(&TrainingSet::weighted(x.view(), &labels, Some(&shares))?)?;
-    // The root keeps its split even when both sides have one class and it is pruned to a leaf.
-    let (column, rank, gain) = stump.inner().root_node().split();
-    Ok((gain > 0.0).then(|| (column, stump.top_of_rank(column, rank as usize))))
 }
 
 impl Classifier for Cart {

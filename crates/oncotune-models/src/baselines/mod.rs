@@ -31,6 +31,7 @@ mod neighbours;
 mod network;
 mod perceptron;
 mod standard;
+mod stump;
 
 pub use bernoulli::{BernoulliBayes, BernoulliBayesParams, BernoulliBayesValidParams};
 pub use cart::{Cart, CartParams, CartValidParams};

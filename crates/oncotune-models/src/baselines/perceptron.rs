@@ -2,6 +2,7 @@
 
 use fearless_simd::dispatch;
 use ndarray::{Array1, ArrayView2};
+use oncotune_simd as simd;
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -12,7 +13,7 @@ use super::standard::Standard;
 use super::{corrupt_unless, finite_rows, score_rows};
 use crate::distinct::Merged;
 use crate::params::{model_params, require};
-use crate::{Classifier, Error, Result, TrainingSet, simd};
+use crate::{Classifier, Error, Result, TrainingSet};
 
 const BATCH: usize = 200;
 /// Training ends once the loss has not fallen by `TOLERANCE` in more than `PATIENCE` epochs.
@@ -239,6 +240,6 @@ mod tests {
         let labels: Vec<bool> = x.outer_iter().map(|row| row[0] + row[1] > 100.0).collect();
         let rows = TrainingSet::new(x.view(), &labels).unwrap();
         let params = Perceptron::params().max_epochs(5).0;
-        simd::tests::assert_same_everywhere(|| params.train(&rows).unwrap().scores(x.view()).unwrap());
+        simd::assert_same_everywhere(|| params.train(&rows).unwrap().scores(x.view()).unwrap());
     }
 }

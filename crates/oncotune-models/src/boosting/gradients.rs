@@ -1,8 +1,8 @@
 //! The derivatives of the logistic loss, with row sampling.
 
 use fearless_simd::prelude::*;
+use oncotune_simd::exp;
 
-use crate::simd::exp;
 use crate::trees::Gradient;
 
 /// Beyond these log-odds a hessian stays at 1e-16, as in XGBoost.

@@ -2,6 +2,7 @@
 
 use fearless_simd::dispatch;
 use ndarray::Array1;
+use oncotune_simd as simd;
 use rand::prelude::*;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
@@ -12,13 +13,13 @@ use crate::trees::{
     BinnedRows, Codes, Ensemble, Gradient, Grower, Histograms, Layout, Router, RowBuffer, Rules, Spares,
     TILE, Tree,
 };
-use crate::{Result, logit, simd};
+use crate::{Result, logit};
 
 /// Rows whose scores are updated and then differentiated while they are in cache.
 const CHUNK: usize = 16 * TILE;
 
 /// Chunks that pay for a thread.
-const CHUNKS_TO_SHARE: usize = 2;
+const CHUNKS_TO_SHARE: usize = 4;
 
 /// A smaller gain is taken for rounding error, as in XGBoost.
 const LEAST_GAIN: f64 = 1e-6;
@@ -101,8 +102,7 @@ impl<'a> Trainer<'a> {
         let tree = grower.grow(&mut self.rows);
         self.last_tree = Router::of_tree(&tree, &data.cuts);
         if let Some(codes) = self.held_out {
-            let chunks =
-                self.held_out_scores.par_chunks_mut(CHUNK).enumerate().with_min_len(2 * CHUNKS_TO_SHARE);
+            let chunks = self.held_out_scores.par_chunks_mut(CHUNK).enumerate().with_min_len(CHUNKS_TO_SHARE);
             chunks.for_each(|(chunk, scores)| self.last_tree.add_scores(codes, chunk * CHUNK, scores));
         }
         tree

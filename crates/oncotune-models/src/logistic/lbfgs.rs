@@ -5,37 +5,28 @@
 
 use std::collections::VecDeque;
 
-use fearless_simd::{dispatch, prelude::*};
-use ndarray::{Array1, ArrayView2, Axis, s};
+use fearless_simd::{dispatch, f64x8, prelude::*};
+use ndarray::{Array1, Axis, s};
+use oncotune_simd::{level, prefetch};
 use rayon::prelude::*;
 
-use super::Solution;
-use super::newton::differentiate;
+use super::problem::{Problem, Solution, differentiate};
 use crate::design::dot;
 use crate::logit;
-use crate::simd::{level, prefetch};
 
 /// The steps whose curvature is remembered.
 const MEMORY: usize = 12;
-/// The fit ends when a step promises less than this share of the loss.
-const TOLERANCE: f64 = 1e-8;
 /// Rows that are scored, differentiated and summed while they are in cache.
 const BLOCK: usize = 16;
+/// Rows that share each load of the coefficients, and each store of the gradient.
+const GROUP: usize = 4;
 /// Values that are worth a thread. The parts depend on the shape alone, so the bits do too.
 const VALUES_PER_PART: usize = 1 << 18;
 
-/// The rows, with weights that sum to 1.
-pub(super) struct Problem<'a> {
-    pub(super) x: ArrayView2<'a, f64>,
-    pub(super) targets: &'a [f64],
-    pub(super) weights: &'a [f64],
-    pub(super) penalty: f64,
-}
-
 impl Problem<'_> {
     /// The best point within so many passes; `None` if a column is not finite, or too large to square.
-    pub(super) fn minimise(&self, passes: usize) -> Option<Solution> {
-        let (columns, prevalence) = (self.x.ncols(), dot(self.weights, self.targets));
+    pub(super) fn lbfgs(&self, start: Option<&Solution>, passes: usize) -> Option<Solution> {
+        let (columns, prevalence) = (self.x.ncols(), dot(&self.weights, self.targets));
         let (means, variances) = self.moments();
         // The inverse curvature along each axis at the start. The intercept comes last.
         let spreads = variances.iter().map(|variance| (variance, self.penalty)).chain([(&1.0, 0.0)]);
@@ -45,14 +36,17 @@ impl Problem<'_> {
         if !reach.iter().all(|reach| reach.is_normal()) {
             return None;
         }
-        let mut beta = Array1::zeros(columns + 1);
-        beta[columns] = logit(prevalence);
+        let (coefficients, intercept) = match start {
+            Some(start) => (start.coefficients.clone(), start.intercept + dot(&start.coefficients, &means)),
+            None => (vec![0.0; columns], logit(prevalence)),
+        };
+        let mut beta = Array1::from_iter(coefficients.into_iter().chain([intercept]));
         let (mut loss, mut gradient) = self.evaluate(&beta, &means);
         let (mut history, mut length, mut converged) = (VecDeque::new(), 1.0, false);
         for _ in 0..passes {
             let step = direction(&gradient, &history, &reach);
             let promised = gradient.dot(&step);
-            converged = (0.0..=TOLERANCE * loss).contains(&promised);
+            converged = (0.0..=self.tolerance * loss).contains(&promised);
             let trial = &beta - &(length * &step);
             if converged {
                 beta = trial;
@@ -115,16 +109,21 @@ impl Problem<'_> {
         let intercept = beta[columns] - dot(&beta[..columns], means);
         for (block, first) in values.chunks(BLOCK * columns).zip((first..).step_by(BLOCK)) {
             let [mut slopes, mut curvatures, mut targets, mut weights] = [[0.0; BLOCK]; 4];
-            for (at, row) in block.chunks_exact(columns).enumerate() {
-                slopes[at] = intercept + dot_ahead(row, &beta[..columns], BLOCK * columns);
-                (targets[at], weights[at]) = (self.targets[first + at], self.weights[first + at]);
+            let rows = block.len() / columns;
+            targets[..rows].copy_from_slice(&self.targets[first..][..rows]);
+            weights[..rows].copy_from_slice(&self.weights[first..][..rows]);
+            // The last row fills a short block up, with no weight.
+            let row = |at: usize| &block[at.min(rows - 1) * columns..][..columns];
+            let group = |top: usize| [row(top), row(top + 1), row(top + 2), row(top + 3)];
+            for (slopes, top) in slopes.as_chunks_mut().0.iter_mut().zip((0..).step_by(GROUP)) {
+                *slopes =
+                    dots(simd, group(top), &beta[..columns], BLOCK * columns).map(|dot| dot + intercept);
             }
-            totals[columns + 1] += differentiate(simd, &targets, &weights, &mut slopes, &mut curvatures);
+            totals[columns + 1] +=
+                differentiate(simd, self.margin, &targets, &weights, &mut slopes, &mut curvatures);
             totals[columns] += slopes.iter().sum::<f64>();
-            for (row, slope) in block.chunks_exact(columns).zip(slopes) {
-                for (total, (value, mean)) in totals.iter_mut().zip(row.iter().zip(means)) {
-                    *total += slope * (value - mean);
-                }
+            for (&slopes, top) in slopes.as_chunks().0.iter().zip((0..).step_by(GROUP)) {
+                add_group(&mut totals[..columns], group(top), slopes, means);
             }
         }
     }
@@ -142,16 +141,40 @@ impl Problem<'_> {
     }
 }
 
-/// A dot product that also fetches the values that lie `ahead` of the row's.
+/// Each row's product with `beta`. It also fetches the values that lie `ahead` of theirs.
 #[inline(always)]
-fn dot_ahead(row: &[f64], beta: &[f64], ahead: usize) -> f64 {
-    let (row, beta, mut sums) = (row.as_chunks::<8>(), beta.as_chunks::<8>(), [0.0; 8]);
-    for (values, factors) in row.0.iter().zip(beta.0) {
-        prefetch(values.as_ptr().wrapping_add(ahead));
-        (0..8).for_each(|lane| sums[lane] += values[lane] * factors[lane]);
+fn dots<S: Simd>(simd: S, rows: [&[f64]; GROUP], beta: &[f64], ahead: usize) -> [f64; GROUP] {
+    let (factors, rest) = beta.as_chunks::<8>();
+    let (mut lines, mut sums) = ([factors; GROUP], [f64x8::splat(simd, 0.0); GROUP]);
+    for (lines, row) in lines.iter_mut().zip(rows) {
+        *lines = &row.as_chunks().0[..factors.len()];
     }
-    let rest: f64 = row.1.iter().zip(beta.1).map(|(value, factor)| value * factor).sum();
-    ((sums[0] + sums[4]) + (sums[2] + sums[6])) + ((sums[1] + sums[5]) + (sums[3] + sums[7])) + rest
+    for (at, factors) in factors.iter().enumerate() {
+        for (sum, lines) in sums.iter_mut().zip(lines) {
+            prefetch(lines[at].as_ptr().wrapping_add(ahead));
+            *sum =
+                f64x8::from_slice(simd, &lines[at]).mul_add_precise(f64x8::from_slice(simd, factors), *sum);
+        }
+    }
+    let mut dots = [0.0; GROUP];
+    for ((dot, sum), row) in dots.iter_mut().zip(sums).zip(rows) {
+        prefetch(row.as_ptr().wrapping_add(ahead + row.len() - 1));
+        *dot = row[8 * factors.len()..]
+            .iter()
+            .zip(rest)
+            .fold(sum.reduce_sum(), |dot, (value, factor)| dot + value * factor);
+    }
+    dots
+}
+
+/// Adds the centred rows, each times its slope.
+#[inline(always)]
+fn add_group(totals: &mut [f64], rows: [&[f64]; GROUP], slopes: [f64; GROUP], means: &[f64]) {
+    let values = rows[0].iter().zip(rows[1]).zip(rows[2].iter().zip(rows[3]));
+    for ((total, mean), ((a, b), (c, d))) in totals.iter_mut().zip(means).zip(values) {
+        *total += (slopes[0] * (a - mean) + slopes[1] * (b - mean))
+            + (slopes[2] * (c - mean) + slopes[3] * (d - mean));
+    }
 }
 
 /// The gradient over the curvature that recent moves, latest first, and their changes of gradient imply.

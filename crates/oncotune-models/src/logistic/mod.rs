@@ -18,10 +18,12 @@
 
 mod lbfgs;
 mod newton;
+mod problem;
 
 use ndarray::{Array1, ArrayView2};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::problem::{Problem, Solution};
 use crate::classifier::{require_finite, require_width};
 use crate::params::{model_params, require};
 use crate::{ClassWeight, Classifier, Error, Result, TrainingSet};
@@ -147,37 +149,7 @@ impl LogisticValidParams {
             .map(|(row, &label)| (f64::from(label), rows.weight(row) * factors[usize::from(label)]))
             .unzip();
         let Solution { coefficients, intercept, converged } =
-            minimise(rows.x(), &targets, weights, 1.0 / self.c)?;
+            Problem::new(rows.x(), &targets, weights, 1.0 / self.c).minimise(None)?;
         Ok(Logistic { coefficients, intercept, converged })
-    }
-}
-
-/// With fewer columns, a Newton step costs little more than a pass over the rows.
-const MANY_COLUMNS: usize = 24;
-
-/// Scores that are linear in a row.
-pub(crate) struct Solution {
-    pub(crate) coefficients: Vec<f64>,
-    pub(crate) intercept: f64,
-    converged: bool,
-}
-
-/// Minimises the weighted cross-entropy against `targets` (each from 0 to 1), plus `penalty / 2`
-/// times the squared coefficients. The intercept is free.
-pub(crate) fn minimise(
-    x: ArrayView2<'_, f64>,
-    targets: &[f64],
-    mut weights: Vec<f64>,
-    penalty: f64,
-) -> Result<Solution> {
-    let total: f64 = weights.iter().sum();
-    weights.iter_mut().for_each(|weight| *weight /= total);
-    let ((rows, columns), weights, penalty) = (x.dim(), &weights[..], penalty / total);
-    // About what Newton's method would cost.
-    let passes = columns / 2 + columns * columns / (2 * rows);
-    let problem = lbfgs::Problem { x: x.view(), targets, weights, penalty };
-    match (columns >= MANY_COLUMNS).then(|| problem.minimise(passes)).flatten() {
-        Some(solution) if solution.converged => Ok(solution),
-        start => newton::minimise(x, targets, weights, penalty, start),
     }
 }

@@ -124,23 +124,31 @@ impl Dual {
         let quota = (count - kept.len()) / (2 * self.sides);
         let mut chosen = kept;
         chosen.reverse();
-        let mut steepest = vec![Vec::with_capacity(candidates.len()); 2 * self.sides];
+        // The steepest so far, and the key that a row must beat to join them, which few do.
+        let mut steepest = vec![(Vec::with_capacity(3 * quota + 1), f64::INFINITY); 2 * self.sides];
+        let trim = |(rows, bar): &mut (Vec<(f64, usize)>, f64)| {
+            *bar = rows.select_nth_unstable_by(quota, |a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1))).1.0;
+            rows.truncate(quota);
+        };
         for &row in candidates {
             let slopes = self.slopes(row);
-            for (direction, key) in [-slopes.rising, slopes.falling].into_iter().enumerate() {
-                if key.is_finite() {
-                    steepest[2 * self.side(row) + direction].push((key, row));
+            for (list, key) in steepest[2 * self.side(row)..].iter_mut().zip([-slopes.rising, slopes.falling])
+            {
+                if key < list.1 {
+                    list.0.push((key, row));
+                    if list.0.len() > 3 * quota {
+                        trim(list);
+                    }
                 }
             }
         }
-        for rows in &mut steepest {
-            if rows.len() > quota {
-                rows.select_nth_unstable_by(quota, |a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-                rows.truncate(quota);
+        for list in &mut steepest {
+            if list.0.len() > quota {
+                trim(list);
             }
-            rows.sort_unstable_by_key(|&(_, row)| row);
+            list.0.sort_unstable_by_key(|&(_, row)| row);
         }
-        let in_turn = (0..quota).flat_map(|rank| steepest.iter().filter_map(move |rows| rows.get(rank)));
+        let in_turn = (0..quota).flat_map(|rank| steepest.iter().filter_map(move |list| list.0.get(rank)));
         chosen.extend(in_turn.map(|&(_, row)| row).filter(|&row| !std::mem::replace(&mut taken[row], true)));
         chosen
     }

@@ -5,11 +5,11 @@
 
 use fearless_simd::{dispatch, prelude::*};
 use ndarray::{Array1, ArrayView2, Axis};
+use oncotune_simd::{Aligned, Real, level};
 use rayon::prelude::*;
 
 use super::Kernel;
 use super::matrix::Matrix;
-use crate::simd::{Aligned, Real, level};
 
 const GROUP: usize = 4;
 /// Rows that meet each pass of panels before the next pass.

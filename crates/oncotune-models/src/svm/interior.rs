@@ -9,10 +9,10 @@
 
 use fearless_simd::{dispatch, f64x8, prelude::*};
 use ndarray::{Array1, ArrayView2};
+use oncotune_simd::{Aligned, level};
 
 use crate::Result;
 use crate::design::{Cholesky, Design};
-use crate::simd::{Aligned, level};
 
 const MAX_ITERATIONS: usize = 150;
 

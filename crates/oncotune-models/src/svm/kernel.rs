@@ -1,11 +1,11 @@
 //! The kernels, and what each needs of the arithmetic.
 
 use fearless_simd::prelude::*;
+use oncotune_simd::{Real, exp_each};
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::params::require;
-use crate::simd::{Real, exp_each};
 
 /// How alike two rows `a` and `b` are. The names of the parameters are libsvm's.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

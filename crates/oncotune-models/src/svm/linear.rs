@@ -1,6 +1,6 @@
 //! The linear SVM on many rows, by way of a few (after Portnoy and Koenker 1997).
 //!
-//! The loss is linear on either side of the margin. So the rows of a class that a sample's solution
+//! The loss is linear on either side of the margin. So the rows of a class that a rough solution
 //! puts far to one side can be pooled into their mean. If they are still on that side once the smaller
 //! problem is solved, its solution is exact.
 
@@ -10,10 +10,11 @@ use super::dual::{Extremes, Solution};
 use super::interior;
 use crate::Result;
 use crate::distinct::select_rows;
-use crate::logistic::linear_scores;
+use crate::logistic::{self, linear_scores};
 
 const TOLERANCE: f64 = 1e-8;
-const SAMPLE_TOLERANCE: f64 = 1e-3;
+/// The margins of the two rounded hinges that lead to the rough solution, each with its tolerance.
+const ROUGH_STEPS: [(f64, f64); 2] = [(2.0, 1e-1), (10.0, 1e-5)];
 /// Tries at pooling, before all rows are solved for.
 const ROUNDS: usize = 2;
 
@@ -24,32 +25,31 @@ pub(super) fn solve(
     nu: Option<f64>,
     max_iterations: usize,
 ) -> Result<Solution> {
-    let solve_on = |x: ArrayView2<'_, f64>, limits: &[f64], tolerance| -> Result<Solution> {
-        let (coefficients, converged) = interior::solve(x, limits, nu, tolerance, max_iterations)?;
+    let solve_on = |x: ArrayView2<'_, f64>, limits: &[f64]| -> Result<Solution> {
+        let (coefficients, converged) = interior::solve(x, limits, nu, TOLERANCE, max_iterations)?;
         let levels = levels(&linear_scores(x, &coefficients, 0.0)?, limits, nu);
         Ok(Solution { coefficients, levels, converged })
     };
     // How far each row is outside the margin.
-    let clearances = |solution: &Solution| -> Result<Vec<f64>> {
-        let clearance = |(score, limit): (f64, &f64)| {
-            limit.signum() * (score + solution.levels[usize::from(*limit > 0.0)]) - f64::from(nu.is_none())
-        };
-        Ok(linear_scores(x, &solution.coefficients, 0.0)?.into_iter().zip(limits).map(clearance).collect())
+    let clearances = |coefficients: &[f64], intercept: f64| -> Result<Vec<f64>> {
+        let scores = linear_scores(x, coefficients, intercept)?;
+        Ok(scores.iter().zip(limits).map(|(score, limit)| limit.signum() * score - 1.0).collect())
     };
-    // The smaller the sample, the wider the band of rows that it leaves in doubt; this size balances them.
-    let few = 200 + (0.8 * (x.len() as f64).powf(2.0 / 3.0)) as usize;
-    if x.nrows() > 3 * few {
-        let (rows, sample_limits) = sample(limits, few);
-        let mut before =
-            clearances(&solve_on(select_rows(x, &rows).view(), &sample_limits, SAMPLE_TOLERANCE)?)?;
+    // About one row for each column lies on the margin, and the rough solution leaves a band in doubt.
+    let few = 100 + 4 * x.ncols() + x.nrows() / 16;
+    if nu.is_none()
+        && x.nrows() > 3 * few
+        && let Ok(rough) = rounded_hinge(x, limits)
+    {
+        let mut before = clearances(&rough.coefficients, rough.intercept)?;
         let mut apart = vec![false; limits.len()];
         for _ in 0..ROUNDS {
             let mut distances = Vec::from_iter(before.iter().map(|clearance| clearance.abs()));
             let band = *distances.select_nth_unstable_by(few, f64::total_cmp).1;
             apart.iter_mut().zip(&before).for_each(|(apart, clearance)| *apart |= clearance.abs() <= band);
             let (pooled, pooled_limits) = pool(x, limits, &before, &apart);
-            let solution = solve_on(pooled.view(), &pooled_limits, TOLERANCE)?;
-            let after = clearances(&solution)?;
+            let solution = solve_on(pooled.view(), &pooled_limits)?;
+            let after = clearances(&solution.coefficients, solution.levels[0])?;
             let crossed =
                 Vec::from_iter((0..apart.len()).filter(|&row| !apart[row] && before[row] * after[row] < 0.0));
             if crossed.is_empty() && solution.converged {
@@ -61,19 +61,19 @@ pub(super) fn solve(
             before = after;
         }
     }
-    solve_on(x, limits, TOLERANCE)
+    solve_on(x, limits)
 }
 
-/// About `count` evenly spaced rows, up to half from each class, with limits that keep each class's total.
-fn sample(limits: &[f64], count: usize) -> (Vec<usize>, Vec<f64>) {
-    let total = |rows: &[usize]| rows.iter().map(|&row| limits[row]).sum::<f64>();
-    let classes: [Vec<_>; 2] = (0..limits.len()).partition::<Vec<_>, _>(|&row| limits[row] > 0.0).into();
-    let sampled = classes.into_iter().flat_map(|class| {
-        let rows = Vec::from_iter(class.iter().copied().step_by(class.len().div_ceil(count / 2)));
-        let factor = total(&class) / total(&rows);
-        rows.into_iter().map(move |row| (row, limits[row] * factor))
-    });
-    sampled.unzip()
+/// Nearly the solution: that of a logistic loss, which is ever more like the hinge as its margin widens.
+fn rounded_hinge(x: ArrayView2<'_, f64>, limits: &[f64]) -> Result<logistic::Solution> {
+    let targets = Vec::from_iter(limits.iter().map(|&limit| f64::from(limit > 0.0)));
+    let solve = |(margin, tolerance): (f64, f64), start: Option<logistic::Solution>| -> Result<_> {
+        let weights = limits.iter().map(|limit| limit.abs()).collect();
+        let mut problem = logistic::Problem::new(x, &targets, weights, 1.0 / margin);
+        (problem.margin, problem.tolerance) = (margin, tolerance);
+        Ok(problem.minimise(start.map(|start| start.times(margin)))?.times(1.0 / margin))
+    };
+    solve(ROUGH_STEPS[1], Some(solve(ROUGH_STEPS[0], None)?))
 }
 
 /// The rows that are kept apart, then the mean of the rest for each class and side of the margin.

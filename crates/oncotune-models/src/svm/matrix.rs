@@ -1,9 +1,9 @@
 //! The kernel cache: every value among some rows.
 
 use fearless_simd::{dispatch, f32x16, prelude::*};
+use oncotune_simd::{Aligned, Real, level};
 
 use super::Kernel;
-use crate::simd::{Aligned, Real, level};
 
 /// The lines that start `step` values apart.
 #[inline(always)]

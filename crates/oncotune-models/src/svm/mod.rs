@@ -24,7 +24,7 @@
 //! with `c`; so does prediction, without `c`. Identical rows count once. Memory is a copy of the rows
 //! and a [bounded cache](SvmParams::cache_megabytes): a large problem is solved some hundred rows at
 //! a time. A linear kernel on more rows than columns is solved in the primal by an interior-point
-//! method, in time that grows with `rows · columns²` alone.
+//! method, in time that grows with `rows · columns²` alone. With `c`, only rows near the margin need that.
 //!
 //! Kernel values are made in `f32`, and in `f64` when the rows' range or the size of the
 //! coefficients would let that rounding show in a margin.
@@ -52,8 +52,8 @@ mod tests {
     use ndarray::Array2;
 
     use super::*;
-    use crate::simd::tests::assert_same_everywhere;
     use crate::{Classifier, Logistic, Train, TrainingSet};
+    use oncotune_simd::assert_same_everywhere;
 
     #[test]
     fn every_simd_level_and_thread_count_gives_the_same_bits() {

@@ -5,10 +5,10 @@
 //! the gradient and finds the next steepest row.
 
 use fearless_simd::{dispatch, f32x16, i32x16, prelude::*};
+use oncotune_simd::{Aligned, level};
 
 use super::dual::{Dual, Extremes};
 use super::matrix::Matrix;
-use crate::simd::{Aligned, level};
 
 /// The most rows that one matrix may have: a row's number must fit under its gain, in one `f32`.
 pub(super) const MAX_ROWS: usize = 1 << 14;

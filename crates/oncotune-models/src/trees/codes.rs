@@ -2,10 +2,10 @@
 
 use fearless_simd::{Simd, dispatch};
 use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, Zip, s};
+use oncotune_simd as simd;
 use rayon::prelude::*;
 
 use super::cuts::Cuts;
-use crate::simd;
 
 /// Kernels take rows in tiles of this many, and every array with an entry per row is padded to suit.
 pub(crate) const TILE: usize = 128;

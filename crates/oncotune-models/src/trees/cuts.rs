@@ -190,7 +190,7 @@ mod tests {
                 let below = cuts.as_slice().iter().filter(|&&cut| cut < value).count();
                 assert_eq!(usize::from(cuts.bin(value)), below + 1);
                 let mut bins = [0; TILE];
-                fearless_simd::dispatch!(crate::simd::level(), simd => cuts.bins(simd, &[value; TILE], &mut bins));
+                fearless_simd::dispatch!(oncotune_simd::level(), simd => cuts.bins(simd, &[value; TILE], &mut bins));
                 assert_eq!(bins, [cuts.bin(value); TILE]);
             }
         }

@@ -7,9 +7,11 @@
 //! updates a bin, a sibling's histogram is an exact subtraction, and no sum depends on the order of
 //! rows, so neither does the tree on the number of threads.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard};
 
 use fearless_simd::{dispatch, prelude::*};
+use oncotune_simd as simd;
 use rayon::prelude::*;
 
 use super::binned::power_of_two_below;
@@ -17,7 +19,6 @@ use super::bundles::MOST_BINS;
 use super::cuts::MISSING;
 use super::layout::{Block, LANES, Layout};
 use super::rules::{Gradient, Rules, Sum};
-use crate::simd;
 
 /// Rows whose gradients are rounded together, and then added to one block after another.
 const BATCH: usize = 1024;
@@ -101,12 +102,15 @@ impl<'a> Histograms<'a> {
     pub(super) fn build(&self, rows: &[u32]) -> Histogram {
         // A second histogram must be cleared and added, which costs as much as a few hundred rows.
         let shares = (rows.len() * self.layout.blocks.len() * LANES / WORK_TO_SHARE).min(rows.len() / 1_000);
-        let threads = if shares > 1 { rayon::current_num_threads() } else { 1 };
+        let threads = if shares > 1 { shares.min(rayon::current_num_threads()) } else { 1 };
         if threads == 1 {
-            return self.build_alone(rows);
+            return self.build_from(rows.chunks(BATCH), rows.len() <= BATCH).expect("there are rows");
         }
+        // Threads claim batches as they go, so one that is busy elsewhere, as in a search, costs nothing.
+        let claimed = AtomicUsize::new(0);
+        let claim = || rows.chunks(BATCH).nth(claimed.fetch_add(1, Relaxed));
         let parts =
-            rows.par_chunks(rows.len().div_ceil(shares.min(2 * threads))).map(|rows| self.build_alone(rows));
+            (0..threads).into_par_iter().filter_map(|_| self.build_from(std::iter::from_fn(claim), false));
         let merge = |mut sum: Histogram, part: Histogram| {
             combine(&mut sum, &part, i64::wrapping_add);
             self.recycle(part);
@@ -123,9 +127,12 @@ impl<'a> Histograms<'a> {
         lock(&self.spares.histograms).push(histogram);
     }
 
-    fn build_alone(&self, rows: &[u32]) -> Histogram {
+    /// The histogram of some batches, unless there are none. `is_one` promises that there is just one.
+    fn build_from<'r>(&self, batches: impl Iterator<Item = &'r [u32]>, is_one: bool) -> Option<Histogram> {
         const KERNELS: [Kernel; LANES] =
             [add::<1>, add::<2>, add::<3>, add::<4>, add::<5>, add::<6>, add::<7>, add::<8>];
+        let mut batches = batches.peekable();
+        batches.peek()?;
         let (blocks, stride) = (&self.layout.blocks, self.layout.blocks.len());
         let mut histogram = lock(&self.spares.histograms).pop().unwrap_or_default();
         histogram.resize(self.layout.entries, 0);
@@ -134,32 +141,32 @@ impl<'a> Histograms<'a> {
         sums.resize_with(sums.len().max(stride), || BlockSums([[0; 256]; LANES]));
         packed.resize(BATCH, 0);
         let is_cached = self.gradients.len() * (stride + 1) <= CACHED_WORDS;
-        let (batches, mut codes) = (rows.len().div_ceil(BATCH), [[0; LANES]; STEP]);
-        for (batch, batch_rows) in rows.chunks(BATCH).enumerate() {
-            dispatch!(simd::level(), simd => self.round(simd, batch_rows, &mut packed));
+        let mut codes = [[0; LANES]; STEP];
+        while let Some(batch) = batches.next() {
+            dispatch!(simd::level(), simd => self.round(simd, batch, &mut packed));
             // The rows of a small node lie far apart. The next batch is fetched a few rows at a time,
             // so that the memory works while this batch is added.
-            let next = rows
-                .get((batch + 1) * BATCH..)
-                .filter(|_| !is_cached && !is_run(batch_rows))
-                .unwrap_or_default();
-            let mut ahead = next.chunks(STEP.div_ceil(stride));
+            let next = (!is_cached && !is_run(batch)).then(|| batches.peek().copied()).flatten();
+            let mut ahead = next.unwrap_or_default().chunks(STEP.div_ceil(stride));
             for (index, block) in blocks.iter().enumerate() {
                 // With one batch, the blocks take turns in the same cache lines.
-                let sums = &mut sums[if batches == 1 { 0 } else { index }];
+                let sums = &mut sums[if is_one { 0 } else { index }];
                 let source = &self.layout.codes()[index..];
-                for (rows, packed) in batch_rows.chunks(STEP).zip(packed.chunks(STEP)) {
+                for (rows, packed) in batch.chunks(STEP).zip(packed.chunks(STEP)) {
                     let codes = gather(source, stride, rows, &mut codes);
                     self.prefetch(ahead.next().unwrap_or_default());
                     KERNELS[block.codes.len() - 1](sums, codes, packed);
                 }
-                if batch + 1 == batches {
-                    dispatch!(simd::level(), _ => sums.drain(block, &mut histogram));
+                if is_one {
+                    sums.drain(block, &mut histogram);
                 }
             }
         }
+        if !is_one {
+            sums.iter_mut().zip(blocks).for_each(|(sums, block)| sums.drain(block, &mut histogram));
+        }
         lock(&self.spares.scratch).push(Scratch { sums, packed });
-        histogram
+        Some(histogram)
     }
 
     #[inline]
@@ -198,8 +205,13 @@ impl<'a> Histograms<'a> {
 
 impl BlockSums {
     /// Writes the block's runs and the total, and clears the sums.
-    #[inline(always)]
     fn drain(&mut self, block: &Block<'_>, histogram: &mut [i64]) {
+        dispatch!(simd::level(), _ => self.write(block, histogram));
+        self.0.iter_mut().zip(&block.codes).for_each(|(sums, &codes)| sums[..codes].fill(0));
+    }
+
+    #[inline(always)]
+    fn write(&self, block: &Block<'_>, histogram: &mut [i64]) {
         histogram[0] = self.0[0][..block.codes[0]].iter().sum();
         let mut unbundled = [0; MOST_BINS as usize + 1];
         for run in &block.runs {
@@ -221,7 +233,6 @@ impl BlockSums {
                 *left = *present + by_bin[usize::from(MISSING)];
             }
         }
-        self.0.iter_mut().zip(&block.codes).for_each(|(sums, &codes)| sums[..codes].fill(0));
     }
 }
 

@@ -1,12 +1,12 @@
 //! Where each feature of a tree has its place in a histogram, and the rows' codes in that order.
 
 use fearless_simd::{dispatch, prelude::*, u8x16, u32x4};
+use oncotune_simd as simd;
 use rayon::prelude::*;
 
 use super::binned::BinnedRows;
 use super::bundles::Member;
 use super::codes::TILE;
-use crate::simd;
 
 /// Lanes in a block. Their sums take 16 KiB, half of a first-level cache.
 pub(super) const LANES: usize = 8;

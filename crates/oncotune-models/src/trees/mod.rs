@@ -62,8 +62,8 @@ mod tests {
     use rand_xoshiro::Xoshiro256PlusPlus;
 
     use super::*;
-    use crate::simd::tests::assert_same_everywhere;
     use crate::{Booster, Classifier, Forest, Train, TrainingSet};
+    use oncotune_simd::assert_same_everywhere;
 
     #[test]
     fn bundles_change_no_tree() {

@@ -1,10 +1,10 @@
 //! Lists of rows, and their division at a split.
 
-use fearless_simd::{dispatch, i32x8, prelude::*, u32x8};
+use fearless_simd::{dispatch, f32x8, i32x8, prelude::*, u32x8};
+use oncotune_simd as simd;
 
 use super::router::Test;
 use super::rules::Gradient;
-use crate::simd;
 
 /// Rows in a vector.
 const LANES: usize = 8;
@@ -50,7 +50,9 @@ impl Rows<'_> {
 fn choose<S: Simd>(simd: S, gradients: &[Gradient], chosen: &mut [u32]) -> usize {
     let (mut rows, mut count) = (u32x8::from_fn(simd, |lane| lane as u32), 0);
     for gradients in gradients.as_chunks::<LANES>().0 {
-        let is_chosen = i32x8::from_fn(simd, |lane| gradients[lane][0].to_bits() as i32).simd_gt(0);
+        let (low, high) = gradients.as_flattened().split_at(LANES);
+        let (hessians, _) = f32x8::from_slice(simd, low).deinterleave(f32x8::from_slice(simd, high));
+        let is_chosen = hessians.bitcast::<i32x8<S>>().simd_gt(0);
         rows.compress(is_chosen).store_slice(&mut chosen[count..count + LANES]);
         count += is_chosen.to_bitmask().count_ones() as usize;
         rows += LANES as u32;

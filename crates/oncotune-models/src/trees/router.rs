@@ -4,12 +4,12 @@
 //! the latency of each.
 
 use fearless_simd::dispatch;
+use oncotune_simd as simd;
 
 use super::codes::Codes;
 use super::cuts::Cuts;
 use super::sweep::Sweep;
 use super::tree::{Node, Split, Tree};
-use crate::simd;
 
 /// Paths that are walked in step.
 const PATHS: usize = 16;
@@ -20,7 +20,7 @@ pub(super) type Locate<'a> = dyn Fn(&Split) -> (usize, Test) + 'a;
 /// A split as one addition and one signed comparison, which vectors have.
 ///
 /// The addition wraps the bin of missing values round to whichever end they should go.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Test {
     pub(super) shift: i8,
     pub(super) limit: i8,
@@ -46,7 +46,7 @@ impl Test {
 }
 
 /// A node, for walking. The nodes of a tree lie level by level, and a leaf leads to itself.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 struct Step {
     column: u32,
     /// The right child follows the left.
@@ -54,7 +54,7 @@ struct Step {
     test: Test,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 enum Route {
     Sweep(Sweep),
     /// The steps, and the value of each that is a leaf.
@@ -62,7 +62,7 @@ enum Route {
 }
 
 /// Trees, compiled for one binning of the columns.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Router(Vec<Route>);
 
 impl Router {

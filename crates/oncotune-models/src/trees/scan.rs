@@ -3,11 +3,11 @@
 use std::cmp::Reverse;
 
 use fearless_simd::{dispatch, f32x8, i32x8, i64x4, prelude::*};
+use oncotune_simd as simd;
 
 use super::histogram::{Histogram, Histograms};
 use super::layout::LANES;
 use super::rules::{Candidate, Rules, Sum};
-use crate::simd;
 
 /// A node's sums and the rules, counted in quanta.
 struct Terms {

@@ -15,11 +15,11 @@ use std::f64::consts::PI;
 
 use fearless_simd::{dispatch, f64x8, i8x32, mask64x8, prelude::*, u8x32};
 use ndarray::Array2;
+use oncotune_simd as simd;
 
 use super::codes::Codes;
 use super::router::{Locate, Test};
 use super::tree::{Node, Subtree, Tree};
-use crate::simd;
 
 /// Rows that are explained in step.
 const BATCH: usize = 32;

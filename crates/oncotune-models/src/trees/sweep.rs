@@ -21,7 +21,7 @@ const PARKED: u8 = u8::MAX;
 const MAX_SPLITS: usize = 240;
 
 /// Sixteen splits of a level, as tables for shuffling.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 struct Group {
     /// The place of the split's column among the level's, with the sign set if missing values go left.
     column: [i8; 16],
@@ -30,7 +30,7 @@ struct Group {
     children: [[i8; 16]; 2],
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 struct Level {
     splits: u8,
     groups: Range<usize>,
@@ -40,7 +40,7 @@ struct Level {
 }
 
 /// One tree, by level. The last level has no splits, and only pays out.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Sweep {
     levels: Vec<Level>,
     groups: Vec<Group>,

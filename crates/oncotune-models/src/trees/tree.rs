@@ -106,7 +106,7 @@ pub(super) struct Subtree {
 }
 
 /// The file format. The order of the nodes gives the shape, so no file can describe a cycle.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 struct Saved {
     /// Per node, in preorder; null for a leaf.
     feature: Vec<Option<usize>>,
@@ -121,7 +121,11 @@ struct Saved {
 
 impl From<Tree> for Saved {
     fn from(tree: Tree) -> Self {
-        let mut saved = Self::default();
+        let leaves = tree.nodes.len() / 2 + 1;
+        let [gain, value, cover] = [(); 3].map(|()| Vec::with_capacity(leaves));
+        let (threshold, missing_left) = (Vec::with_capacity(leaves), Vec::with_capacity(leaves));
+        let mut saved =
+            Self { feature: Vec::with_capacity(2 * leaves), threshold, missing_left, gain, value, cover };
         for node in tree.nodes {
             match node {
                 Node::Split(split) => {

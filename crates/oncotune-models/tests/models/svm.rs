@@ -77,7 +77,7 @@ fn working_sets_reach_the_optimum() {
 
 #[test]
 fn both_linear_solvers_agree() {
-    for (rows, columns) in [(400, 6), (30, 50), (2500, 3)] {
+    for (rows, columns) in [(400, 6), (30, 50), (2500, 3), (1000, 30)] {
         let (x, labels) = noisy(rows, columns);
         for params in [Svm::params().c(1e-4), Svm::params().c(3.0), Svm::params().nu(0.7)] {
             let scores =
