@@ -1,6 +1,7 @@
 use std::fmt;
 use std::ops::Index;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -90,26 +91,48 @@ impl fmt::Display for Value {
 #[derive(Clone)]
 pub struct Candidate {
     /// A generation's candidates share one allocation, which would otherwise cost more than the optimizer.
-    shared: Arc<(Space, Vec<f64>)>,
+    shared: Arc<Shared>,
     row: usize,
+}
+
+struct Shared {
+    space: Space,
+    codes: Vec<f64>,
+    is_abandoned: AtomicBool,
 }
 
 impl Candidate {
     /// One candidate for each row of `codes`.
     pub(crate) fn rows(space: &Space, codes: Vec<f64>) -> impl Iterator<Item = Self> + use<> {
         let count = codes.len() / space.dimensions().len();
-        std::iter::repeat_n(Arc::new((space.clone(), codes)), count)
+        std::iter::repeat_n(Self::new(space, codes).shared, count)
             .zip(0..)
             .map(|(shared, row)| Self { shared, row })
     }
 
     pub(crate) fn new(space: &Space, codes: Vec<f64>) -> Self {
-        Self { shared: Arc::new((space.clone(), codes)), row: 0 }
+        Self { shared: Arc::new(Shared { space: space.clone(), codes, is_abandoned: false.into() }), row: 0 }
+    }
+
+    /// A copy that can be abandoned on its own.
+    pub(crate) fn detached(&self) -> Self {
+        Self::new(self.space(), self.numbers().to_vec())
+    }
+
+    pub(crate) fn abandon(&self) {
+        self.shared.is_abandoned.store(true, Relaxed);
+    }
+
+    /// Within a fitness function, whether an earlier fold on another thread has meanwhile ended this trial.
+    ///
+    /// Whatever this fold returns is then ignored, so a long one may give up. The search is the same either way.
+    pub fn is_abandoned(&self) -> bool {
+        self.shared.is_abandoned.load(Relaxed)
     }
 
     #[inline]
     fn space(&self) -> &Space {
-        &self.shared.0
+        &self.shared.space
     }
 
     /// A parameter's value; `None` if there is no such parameter or it does not apply to this candidate.
@@ -156,7 +179,7 @@ impl Candidate {
     #[inline]
     pub fn numbers(&self) -> &[f64] {
         let width = self.space().dimensions().len();
-        &self.shared.1[self.row * width..][..width]
+        &self.shared.codes[self.row * width..][..width]
     }
 
     /// Its place in the unit cube; NaN where a parameter does not apply.

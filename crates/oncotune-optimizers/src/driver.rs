@@ -1,25 +1,16 @@
 //! Evaluates the engine's candidates in waves, on as many threads as pay.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
-use rayon::prelude::*;
-
-use crate::engine::Engine;
-use crate::folds::{Folds, Rival};
-use crate::journal::Journal;
+use crate::folds::Rival;
 use crate::trial::Evaluation;
-use crate::{Candidate, Direction, History, Racing, Result, Search, Stop};
+use crate::wave::{Fitness, Wave};
+use crate::{Direction, History, Racing, Result, Search, Stop};
 
 /// A wave that takes fewer seconds than this is quicker on the calling thread than handed to a pool.
 const WORTH_THREADS: f64 = 100e-6;
 const LARGEST_RACE: usize = 32;
 const LARGEST_WAVE: usize = 256;
-
-pub(crate) enum Fitness<'a> {
-    Whole(&'a (dyn Fn(&Candidate) -> Result<f64, String> + Sync)),
-    Folds(Folds<'a>),
-}
 
 pub(crate) fn run(search: &Search, direction: Direction, fitness: &Fitness) -> Result<History> {
     let folds = match fitness {
@@ -53,21 +44,12 @@ pub(crate) fn run(search: &Search, direction: Direction, fitness: &Fitness) -> R
             _ => {
                 journal.verify(&engine)?;
                 let rival = racing.then(|| Rival::new(&engine, search.racing)).flatten();
-                let unfinished = size.into();
-                let wave = Wave {
-                    engine: &engine,
-                    journal: &journal,
-                    fitness,
-                    rival,
-                    deadline,
-                    parallel,
-                    unfinished,
-                };
-                let results = wave.evaluate(size)?;
+                let wave = Wave { engine: &engine, journal: &journal, fitness, rival, deadline, size };
+                let results = wave.evaluate(if parallel { rayon::current_num_threads() } else { 1 })?;
                 if results.len() < size {
                     engine.stop = Some(Stop::TimeLimit);
                 }
-                for (index, result) in results {
+                for (index, result) in (first..).zip(results) {
                     let resumed = result.is_none();
                     if let Some(evaluation) = result.or_else(|| journal.take(index)) {
                         search.record(&mut engine, evaluation, resumed);
@@ -78,67 +60,4 @@ pub(crate) fn run(search: &Search, direction: Direction, fitness: &Fitness) -> R
         cost = began.map(|began| began.elapsed().as_secs_f64() / size as f64).or(cost);
     }
     engine.into_history()
-}
-
-struct Wave<'a> {
-    engine: &'a Engine,
-    journal: &'a Journal,
-    fitness: &'a Fitness<'a>,
-    rival: Option<Rival<'a>>,
-    deadline: Option<Instant>,
-    parallel: bool,
-    unfinished: AtomicUsize,
-}
-
-impl Wave<'_> {
-    /// The results of the next `size` trials in order, or of fewer if time runs out; `None` for one that the
-    /// journal holds.
-    fn evaluate(&self, size: usize) -> Result<Vec<(usize, Option<Evaluation>)>> {
-        // Jobs draw their trial from a counter, so those that begin in time leave no gap in the history.
-        let next = AtomicUsize::new(self.engine.trials.len());
-        let job = |_| {
-            let index =
-                next.fetch_update(Relaxed, Relaxed, |index| self.in_time(index).then_some(index + 1)).ok()?;
-            let result = self.trial(index);
-            self.unfinished.fetch_sub(1, Relaxed);
-            Some(result.map(|evaluation| (index, evaluation)))
-        };
-        let mut results: Vec<_> = if self.parallel {
-            (0..size).into_par_iter().with_max_len(1).filter_map(job).collect::<Result<_>>()?
-        } else {
-            (0..size).filter_map(job).collect::<Result<_>>()?
-        };
-        results.sort_unstable_by_key(|(index, _)| *index);
-        Ok(results)
-    }
-
-    fn in_time(&self, index: usize) -> bool {
-        self.deadline.is_none_or(|deadline| {
-            index == 0 || self.journal.ahead.contains_key(&index) || Instant::now() < deadline
-        })
-    }
-
-    /// How many of a candidate's folds to score at once.
-    fn width(&self) -> usize {
-        match (self.parallel, &self.rival) {
-            (false, _) => 1,
-            (true, None) => usize::MAX,
-            // Folds past a stop are wasted, so a racer takes only the threads that would stand idle.
-            (true, Some(_)) => rayon::current_num_threads().div_ceil(self.unfinished.load(Relaxed).max(1)),
-        }
-    }
-
-    fn trial(&self, index: usize) -> Result<Option<Evaluation>> {
-        let Some(candidate) =
-            self.engine.candidate(index).filter(|_| !self.journal.ahead.contains_key(&index))
-        else {
-            return Ok(None);
-        };
-        let evaluation = match self.fitness {
-            Fitness::Whole(fitness) => Evaluation::of(fitness(candidate)),
-            Fitness::Folds(folds) => folds.evaluate(candidate, self.rival.as_ref(), &|| self.width()),
-        };
-        self.journal.write(self.engine, index, &evaluation)?;
-        Ok(Some(evaluation))
-    }
 }

@@ -4,6 +4,7 @@
 
 use std::hash::{BuildHasher, Hasher};
 
+use fearless_simd::dispatch;
 use hashbrown::hash_table::{Entry, HashTable};
 
 use crate::error::check;
@@ -226,8 +227,11 @@ impl Engine {
 
     fn clamp_points(&mut self) -> Result<()> {
         let (points, width) = (&mut self.points, self.setup.dimensions());
-        let any_nan = points.data.iter().fold(false, |any, unit| any | unit.is_nan());
-        points.data.iter_mut().for_each(|unit| *unit = unit.clamp(0.0, 1.0));
+        let clamp = |any_nan: bool, unit: &mut f64| {
+            *unit = unit.clamp(0.0, 1.0);
+            any_nan | unit.is_nan()
+        };
+        let any_nan = dispatch!(oncotune_simd::level(), _ => points.data.iter_mut().fold(false, clamp));
         let problem = if points.data.len() != points.len() * width {
             format!("gave {} coordinates for {} points; each needs {width}", points.data.len(), points.len())
         } else if any_nan {

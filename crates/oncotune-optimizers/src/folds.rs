@@ -1,6 +1,5 @@
 //! Scoring one candidate fold by fold, and racing it against the best trial.
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::Engine;
@@ -50,36 +49,22 @@ pub(crate) struct Folds<'a> {
 }
 
 impl Folds<'_> {
-    /// Scores `candidate`, `width()` folds at a time. Folds are judged one by one, in order, and any that
-    /// were scored past a stop are dropped, so the width changes the time taken and nothing else.
-    pub(crate) fn evaluate(
+    /// Adds the next fold to those `scored`, and gives the trial's result if that settles it.
+    pub(crate) fn judge(
         &self,
-        candidate: &Candidate,
+        scored: &mut Vec<Stages>,
+        next: Result<Stages, String>,
         rival: Option<&Rival>,
-        width: &dyn Fn() -> usize,
-    ) -> Evaluation {
-        let mut scored: Vec<Stages> = Vec::with_capacity(self.count);
-        while scored.len() < self.count {
-            let next = scored.len()..scored.len().saturating_add(width()).min(self.count);
-            let score = |fold| (self.fitness)(candidate, fold);
-            let results: Vec<_> = match next.len() {
-                1 => next.map(score).collect(),
-                _ => next.into_par_iter().with_max_len(1).map(score).collect(),
-            };
-            for result in results {
-                match result.and_then(|stages| same_stages(&scored, stages)) {
-                    Ok(stages) => scored.push(stages),
-                    Err(message) => return Evaluation::of(Err(message)),
-                }
-                if let Some(rival) = rival.filter(|_| scored.len() < self.count)
-                    && let leader = summarize(&scored, self.direction)
-                    && let Some(estimate) = rival.outruns(&leader.folds)
-                {
-                    return Evaluation { status: Status::Stopped(estimate), ..leader };
-                }
-            }
+    ) -> Option<Evaluation> {
+        match next.and_then(|stages| same_stages(scored, stages)) {
+            Ok(stages) => scored.push(stages),
+            Err(message) => return Some(Evaluation::of(Err(message))),
         }
-        summarize(&scored, self.direction)
+        if scored.len() == self.count {
+            return Some(summarize(scored, self.direction));
+        }
+        let (rival, leader) = (rival?, summarize(scored, self.direction));
+        Some(Evaluation { status: Status::Stopped(rival.outruns(&leader.folds)?), ..leader })
     }
 }
 

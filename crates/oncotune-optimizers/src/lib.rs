@@ -35,12 +35,14 @@ mod folds;
 mod history;
 mod journal;
 mod optimizer;
+mod panels;
 mod plan;
 mod search;
 mod session;
 mod space;
 mod statistics;
 mod trial;
+mod wave;
 
 pub use algorithms::*;
 pub use candidate::{Candidate, Value};

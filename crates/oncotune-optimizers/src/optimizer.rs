@@ -202,11 +202,9 @@ impl Rng {
         self.0.sample(rand::distributions::Standard)
     }
 
-    /// Two uniforms of 32 bits each, for the price of one.
     #[inline]
-    pub(crate) fn pair(&mut self) -> [f64; 2] {
-        let bits = self.0.next_u64();
-        [bits as u32, (bits >> 32) as u32].map(|half| f64::from(half) / 4_294_967_296.0)
+    pub(crate) fn pair(&mut self) -> Pair {
+        Pair(self.0.next_u64())
     }
 
     /// Standard normal.
@@ -219,5 +217,18 @@ impl Rng {
     #[inline]
     pub fn below(&mut self, count: usize) -> usize {
         ((u128::from(self.0.next_u64()) * count as u128) >> 64) as usize
+    }
+}
+
+/// Two uniforms of 32 bits each, for the price of one.
+#[derive(Clone, Copy)]
+pub(crate) struct Pair(u64);
+
+impl Pair {
+    #[inline(always)]
+    pub(crate) fn uniforms(self) -> [f64; 2] {
+        // As the fraction of a number from 1 to 2, the bits need no conversion.
+        let uniform = |half: u64| f64::from_bits(1_f64.to_bits() | half << 20) - 1.0;
+        [uniform(self.0 & 0xffff_ffff), uniform(self.0 >> 32)]
     }
 }

@@ -3,12 +3,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::driver::{self, Fitness};
+use crate::driver;
 use crate::engine::Engine;
 use crate::error::check;
 use crate::folds::Folds;
 use crate::journal::{Header, Journal};
 use crate::trial::Evaluation;
+use crate::wave::Fitness;
 use crate::{Candidate, Checkpoint, Direction, History, Plan, Racing, Result, Score, Session, Space, Trial};
 
 const MOST_FOLDS: usize = 1_000_000;

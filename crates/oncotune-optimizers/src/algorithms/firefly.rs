@@ -1,5 +1,9 @@
+use fearless_simd::{dispatch, f64x8, prelude::*};
+use oncotune_simd::{exp, level};
+
 use super::{Population, horizon};
 use crate::error::{check_magnitude, check_share};
+use crate::panels::{LANES, Line, Panels};
 use crate::{Optimizer, Points, Result, Rng, Setup};
 
 /// The firefly algorithm (Yang, 2008), named `firefly`, as in Equations 1 to 3 of Sarkar and Mali (2023).
@@ -61,21 +65,44 @@ impl Optimizer for Firefly {
         self.randomness *=
             self.decay.unwrap_or_else(|| (10.0 / horizon(setup)).powf(*size as f64 / horizon(setup)));
         let absorption = self.absorption.unwrap_or(1.0 / setup.dimensions() as f64);
-        let ranking = self.swarm.ranking();
-        points.assign(swarm);
-        // One light at a time, since the moves towards it do not wait for one another.
-        for (light, &brightness) in swarm.iter().zip(losses) {
-            for &dimmer in &ranking[ranking.partition_point(|&at| losses[at] <= brightness)..] {
-                let position = &mut points[dimmer];
-                let squared: f64 = position.iter().zip(light).map(|(x, y)| (x - y) * (x - y)).sum();
-                let pull = self.attraction * (-absorption * squared).exp();
-                position.iter_mut().zip(light).for_each(|(x, y)| *x += pull * (y - *x));
+        // From the dimmest, so that those whom a light attracts are the first columns.
+        let order = Vec::from_iter(self.swarm.ranking().into_iter().rev());
+        let mut flock = Panels::of_points(order.iter().map(|&at| &swarm[at]), setup.dimensions(), *size);
+        let mut dimmer = vec![0; *size];
+        for (place, pair) in (1..).zip(order.windows(2)) {
+            dimmer[pair[1]] = if losses[pair[1]] < losses[pair[0]] { place } else { dimmer[pair[0]] };
+        }
+        dispatch!(level(), simd => for (light, &dimmer) in swarm.iter().zip(&dimmer) {
+            for (panel, first) in (0..dimmer).step_by(LANES).enumerate() {
+                let is_dimmer = f64x8::from_fn(simd, |lane| lane as f64).simd_lt((dimmer - first) as f64);
+                let attraction = is_dimmer.select(f64x8::splat(simd, self.attraction), f64x8::splat(simd, 0.0));
+                approach(flock.panel_mut(panel), light, attraction, absorption);
             }
+        });
+        points.assign(swarm);
+        for (column, &at) in order.iter().enumerate() {
+            points[at].iter_mut().zip(flock.column(column)).for_each(|(x, moved)| *x = moved);
         }
         points.data.iter_mut().for_each(|x| *x += self.randomness * (rng.uniform() - 0.5));
     }
 
     fn tell(&mut self, points: &Points, losses: &[f64]) {
         self.swarm.replace(points, losses);
+    }
+}
+
+/// Moves a panel of fireflies towards a light.
+#[inline(always)]
+fn approach<S: Simd>(panel: &mut [Line], light: &[f64], attraction: f64x8<S>, absorption: f64) {
+    let simd = attraction.token();
+    let mut squared = f64x8::splat(simd, 0.0);
+    for (line, &y) in panel.iter().zip(light) {
+        let gap = f64x8::from_slice(simd, line) - y;
+        squared = gap.mul_add_precise(gap, squared);
+    }
+    let pull = attraction * exp((squared * -absorption).max(-700.0));
+    for (line, &y) in panel.iter_mut().zip(light) {
+        let x = f64x8::from_slice(simd, line);
+        *line = (x - y).mul_add_precise(-pull, x).to_array();
     }
 }

@@ -88,7 +88,7 @@ impl Optimizer for Genetic {
             let (mother, father) = (parent(), parent());
             points.push(mother.iter().copied());
             for (gene, other) in points[child].iter_mut().zip(father) {
-                let [blend, luck] = rng.pair();
+                let [blend, luck] = rng.pair().uniforms();
                 *gene += (2.0 * blend - 0.5) * (other - *gene);
                 if luck < mutation {
                     *gene += 0.5 * rng.normal() / f64::from(1 << rng.below(6));

@@ -1,5 +1,9 @@
+use fearless_simd::dispatch;
+use oncotune_simd::level;
+
 use super::Population;
 use crate::error::{check_magnitude, check_share};
+use crate::optimizer::Pair;
 use crate::{Optimizer, Points, Result, Rng, Setup};
 
 /// Particle swarm optimization (Kennedy and Eberhart, 1995), named `pso`.
@@ -43,6 +47,19 @@ impl ParticleSwarm {
     pub fn tnbc() -> Self {
         Self::new().population(25).inertia(0.7).cognitive(2.0).social(2.0)
     }
+
+    #[inline(always)]
+    fn fly(&self, positions: &mut [f64], velocities: &mut [f64], leaders: &[f64], pulls: &[Pair]) {
+        let Self { inertia, cognitive, social, max_speed, .. } = *self;
+        let targets = self.bests.points.data.iter().zip(leaders).zip(pulls);
+        for ((x, velocity), ((own, leader), pair)) in positions.iter_mut().zip(velocities).zip(targets) {
+            let [r1, r2] = pair.uniforms();
+            let pull = cognitive * r1 * (own - *x) + social * r2 * (leader - *x);
+            let speed = (inertia * *velocity + pull).max(-max_speed).min(max_speed);
+            *x += speed;
+            *velocity = speed * if (*x - 0.5).abs() > 0.5 { -0.5 } else { 1.0 };
+        }
+    }
 }
 
 impl Optimizer for ParticleSwarm {
@@ -67,23 +84,13 @@ impl Optimizer for ParticleSwarm {
                 .for_each(|point| self.velocities.push(point.iter().map(|x| 0.5 * (rng.uniform() - x))));
             return;
         }
-        let leader = &self.bests.points[self.bests.best()];
-        let Self { inertia, cognitive, social, max_speed, .. } = *self;
-        // Drawn beforehand, so that the moves vectorise.
-        let mut pulls = Vec::with_capacity(self.positions.data.len());
-        pulls.extend(self.positions.data.iter().map(|_| rng.pair()));
+        // Laid out for every coordinate beforehand, so that the moves vectorise.
+        let leaders = self.bests.points[self.bests.best()].repeat(self.bests.size);
+        let pulls = Vec::from_iter(leaders.iter().map(|_| rng.pair()));
         points.assign(&self.positions);
-        for (at, pulls) in pulls.chunks_exact(leader.len()).enumerate() {
-            let targets = self.bests.points[at].iter().zip(leader).zip(pulls);
-            for ((x, velocity), ((own, leader), [r1, r2])) in
-                points[at].iter_mut().zip(&mut self.velocities[at]).zip(targets)
-            {
-                let pull = cognitive * r1 * (own - *x) + social * r2 * (leader - *x);
-                let speed = (inertia * *velocity + pull).clamp(-max_speed, max_speed);
-                *x += speed;
-                *velocity = speed * if (*x - 0.5).abs() > 0.5 { -0.5 } else { 1.0 };
-            }
-        }
+        let mut velocities = std::mem::take(&mut self.velocities);
+        dispatch!(level(), _ => self.fly(&mut points.data, &mut velocities.data, &leaders, &pulls));
+        self.velocities = velocities;
     }
 
     fn tell(&mut self, points: &Points, losses: &[f64]) {

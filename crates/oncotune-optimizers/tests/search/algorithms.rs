@@ -134,3 +134,11 @@ fn impossible_settings_are_named() {
         .for_each(|(plan, words)| assert_refused(Search::new(plane(), plan).minimize(sphere), words));
     assert_refused(Plan::named("tpe"), "choose from de, ga, pso, sa, firefly, grid, random, bayes");
 }
+
+#[test]
+fn vectorised_optimizers_have_the_same_bits_at_every_simd_level() {
+    oncotune_simd::assert_same_everywhere(|| {
+        ["bayes", "firefly", "pso"]
+            .map(|name| Search::new(plane(), Plan::named(name).unwrap()).budget(30).minimize(sphere).unwrap())
+    });
+}

@@ -1,4 +1,5 @@
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 
 use oncotune_optimizers::*;
 
@@ -79,4 +80,32 @@ fn the_simplest_trial_within_one_standard_error_survives_racing() {
         (history.simplest(|trial| trial.candidate()["n"]).candidate()["n"], history.stopped()),
         (13.0, 12)
     );
+}
+
+#[test]
+fn a_fold_learns_that_its_trial_has_ended_and_is_ignored() {
+    let (has_begun, was_told) = (AtomicBool::new(false), AtomicBool::new(false));
+    let wait_for = |event: &dyn Fn() -> bool| {
+        let limit = Instant::now() + Duration::from_secs(20);
+        while !event() && Instant::now() < limit {
+            std::thread::yield_now();
+        }
+        event()
+    };
+    let fitness = |c: &Candidate, fold| {
+        if fold == 0 {
+            wait_for(&|| has_begun.load(Relaxed));
+            return Err("the first fold fails");
+        }
+        has_begun.store(true, Relaxed);
+        was_told.store(wait_for(&|| c.is_abandoned()), Relaxed);
+        Err("the second gives up")
+    };
+    let search = Search::new(Space::new().integer("n", 1, 1), Grid::new());
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
+    assert_refused(
+        pool.install(|| search.cross_validate(Direction::Minimize, 2, fitness)),
+        "the first fold fails",
+    );
+    assert!(was_told.into_inner());
 }

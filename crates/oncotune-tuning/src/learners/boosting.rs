@@ -167,7 +167,7 @@ impl Learner for Boosting {
                     fold.validation(&scores).fitness(Metric::LogLoss, Threshold::Model)?.unwrap_or(f64::NAN);
                 (lowest, worse) = if loss > lowest { (lowest, worse + 1) } else { (loss, 0) };
                 stages.push(scores);
-                if worse == PATIENCE {
+                if worse == PATIENCE || candidate.is_abandoned() {
                     break;
                 }
             }

@@ -1,86 +1,190 @@
-//! A Cholesky factor that grows a row at a time.
+//! The inverse of a Cholesky factor, which turns every later solve into a product.
 
-/// Four running sums, so that the loop vectorises and still adds in one fixed order.
-#[inline]
-pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
-    let length = a.len().min(b.len());
-    let ((a, a_rest), (b, b_rest)) = (a[..length].as_chunks::<4>(), b[..length].as_chunks::<4>());
-    let mut sums = [0.0; 4];
-    for (a, b) in a.iter().zip(b) {
-        (0..4).for_each(|lane| sums[lane] += a[lane] * b[lane]);
+use fearless_simd::{f64x8, prelude::*};
+
+use crate::panels::{GROUP, LANES, Line, Panels, combine};
+
+/// `L⁻¹` for a matrix `L Lᵀ`. Vectors are padded to whole lines, and their padding is ignored.
+pub(super) struct Whitener {
+    size: usize,
+    lower: Panels,
+    /// The same, transposed.
+    upper: Panels,
+    /// In exact arithmetic every pivot is at least this, and rounding may not take one lower.
+    floor: f64,
+}
+
+impl Whitener {
+    /// Factorises the first `size` rows and columns of `matrix`, of which the upper triangle is read.
+    /// The rest, up to a `room` of whole lines, is zero, and is there to grow into.
+    #[inline(always)]
+    pub(super) fn new<S: Simd>(simd: S, mut matrix: Panels, size: usize, room: usize, floor: f64) -> Self {
+        let mut lower = Panels::zeros(room, room);
+        // A group of rows at a time, `matrix` becomes `Lᵀ`, and the same steps turn the identity into `L⁻¹`.
+        for top in (0..size).step_by(GROUP) {
+            let (diagonal, rows) = (top / LANES, top..top + GROUP);
+            let mut steps = Steps::default();
+            for panel in diagonal..size.div_ceil(LANES) {
+                let left = remainder(simd, &matrix, top, matrix.panel(panel), 0);
+                if panel == diagonal {
+                    steps = Steps::find(&left, top % LANES, size - top, floor);
+                }
+                steps.take(left, &mut matrix.panel_mut(panel)[rows.clone()]);
+            }
+            rows.clone().for_each(|row| lower[[row, row]] = 1.0);
+            for panel in 0..=diagonal {
+                let left = remainder(simd, &matrix, top, lower.panel(panel), panel * LANES);
+                steps.take(left, &mut lower.panel_mut(panel)[rows.clone()]);
+            }
+        }
+        let mut upper = matrix;
+        for panel in 0..size.div_ceil(LANES) {
+            for (other, block) in
+                upper.panel_mut(panel).as_chunks_mut::<LANES>().0[..=panel].iter_mut().enumerate()
+            {
+                for (lane, line) in lower.panel(other)[panel * LANES..][..LANES].iter().enumerate() {
+                    (0..LANES).for_each(|row| block[row][lane] = line[row]);
+                }
+            }
+        }
+        Self { size, lower, upper, floor }
     }
-    a_rest.iter().zip(b_rest).fold((sums[0] + sums[2]) + (sums[1] + sums[3]), |sum, (a, b)| sum + a * b)
-}
 
-#[inline]
-pub(super) fn add_scaled(target: &mut [f64], factor: f64, source: &[f64]) {
-    target.iter_mut().zip(source).for_each(|(target, source)| *target += factor * source);
-}
-
-/// The lower triangle `L` of a matrix `L Lᵀ`.
-#[derive(Default)]
-pub(super) struct Cholesky {
-    /// Each row's entries left of the diagonal.
-    rows: Vec<Vec<f64>>,
-    inverse_diagonal: Vec<f64>,
-}
-
-impl Cholesky {
-    /// Adds a row and column: `row` against the earlier ones, and `diagonal`. In exact arithmetic the pivot
-    /// is at least `floor`, and rounding may not take it lower.
-    pub(super) fn push(&mut self, mut row: Vec<f64>, diagonal: f64, floor: f64) {
-        self.forward(&mut row);
-        self.inverse_diagonal.push(1.0 / (diagonal - dot(&row, &row)).max(floor).sqrt());
-        self.rows.push(row);
+    /// Adds a row and column, given the inverse of the matrix times that column, and the pivot.
+    pub(super) fn push(&mut self, solved: &[f64], pivot: f64) {
+        let scale = 1.0 / pivot.max(self.floor).sqrt();
+        for (at, solved) in solved[..self.size].iter().chain(&[-1.0]).enumerate() {
+            self.lower[[self.size, at]] = -solved * scale;
+            self.upper[[at, self.size]] = -solved * scale;
+        }
+        self.size += 1;
     }
 
-    /// Multiplies by `L⁻¹`.
-    pub(super) fn forward(&self, values: &mut [f64]) {
-        for (at, row) in self.rows.iter().enumerate() {
-            values[at] = (values[at] - dot(row, values)) * self.inverse_diagonal[at];
+    /// Writes `L⁻¹ values`.
+    #[inline(always)]
+    pub(super) fn forward<S: Simd>(&self, simd: S, values: &[f64], out: &mut [f64]) {
+        for (panel, out) in out.chunks_exact_mut(LANES).enumerate() {
+            combine(simd, self.upper.panel(panel), &values[..(panel + 1) * LANES]).store_slice(out);
         }
     }
 
-    /// Multiplies by `L⁻ᵀ`, or by its leading block if there are fewer values than rows.
-    pub(super) fn backward(&self, values: &mut [f64]) {
-        for at in (0..values.len()).rev() {
-            values[at] *= self.inverse_diagonal[at];
-            let solved = values[at];
-            add_scaled(values, -solved, &self.rows[at]);
+    /// Writes `L⁻ᵀ values`.
+    #[inline(always)]
+    pub(super) fn backward<S: Simd>(&self, simd: S, values: &[f64], out: &mut [f64]) {
+        for (panel, out) in out.chunks_exact_mut(LANES).enumerate() {
+            let first = panel * LANES;
+            combine(simd, &self.lower.panel(panel)[first..], &values[first..]).store_slice(out);
         }
+    }
+
+    /// The squared length of `L⁻¹` times each column of `panel`.
+    #[inline(always)]
+    pub(super) fn squared_lengths<S: Simd>(&self, simd: S, panel: &[Line]) -> f64x8<S> {
+        let mut sum = f64x8::splat(simd, 0.0);
+        for top in (0..self.size).step_by(GROUP) {
+            for line in self.upper.cross(simd, top, panel, 0..top + GROUP) {
+                sum = line.mul_add_precise(line, sum);
+            }
+        }
+        sum
+    }
+
+    /// The group of rows from `top` on in one panel of `(L Lᵀ)⁻¹`, on or above the diagonal.
+    #[inline(always)]
+    pub(super) fn inverse<S: Simd>(&self, simd: S, top: usize, panel: usize) -> [f64x8<S>; GROUP] {
+        self.lower.cross(simd, top, self.lower.panel(panel), panel * LANES..self.size)
     }
 
     /// Half the log determinant of `L Lᵀ`.
     pub(super) fn half_log_determinant(&self) -> f64 {
-        -self.inverse_diagonal.iter().map(|entry| entry.ln()).sum::<f64>()
+        -(0..self.size).map(|at| self.lower[[at, at]].ln()).sum::<f64>()
+    }
+}
+
+/// What the finished rows from `first` on leave of the group of rows at `top`.
+#[inline(always)]
+fn remainder<S: Simd>(
+    simd: S,
+    factor: &Panels,
+    top: usize,
+    panel: &[Line],
+    first: usize,
+) -> [f64x8<S>; GROUP] {
+    let mut lines = factor.cross(simd, top, panel, first..top);
+    for (line, whole) in lines.iter_mut().zip(&panel[top..top + GROUP]) {
+        *line = f64x8::from_slice(simd, whole) - *line;
+    }
+    lines
+}
+
+/// The elimination within one group of rows.
+#[derive(Default)]
+struct Steps {
+    /// How much of each earlier row a row loses.
+    shares: [[f64; GROUP]; GROUP],
+    /// One over the root of its pivot; 0 for a row of padding.
+    scales: [f64; GROUP],
+}
+
+impl Steps {
+    /// From the lines that have the diagonal, which starts at `lane`. Only so many `rows` are real.
+    #[inline(always)]
+    fn find<S: Simd>(lines: &[f64x8<S>; GROUP], lane: usize, rows: usize, floor: f64) -> Self {
+        let mut steps = Self::default();
+        for row in 0..GROUP {
+            let mut pivot = lines[row][lane + row];
+            for (earlier, line) in lines[..row].iter().enumerate() {
+                let shared: f64 =
+                    (0..earlier).map(|at| steps.shares[earlier][at] * steps.shares[row][at]).sum();
+                steps.shares[row][earlier] = (line[lane + row] - shared) * steps.scales[earlier];
+                pivot -= steps.shares[row][earlier].powi(2);
+            }
+            steps.scales[row] = f64::from(row < rows) / pivot.max(floor).sqrt();
+        }
+        steps
     }
 
-    /// The lower triangle of `(L Lᵀ)⁻¹`, by rows.
-    pub(super) fn inverse(&self) -> Vec<Vec<f64>> {
-        let mut inverse: Vec<Vec<f64>> = Vec::new();
-        for length in 1..=self.rows.len() {
-            // A row of L⁻¹, whose outer products add up to the inverse.
-            let mut row = vec![0.0; length];
-            row[length - 1] = 1.0;
-            self.backward(&mut row);
-            inverse.push(vec![0.0; length]);
-            inverse.iter_mut().zip(&row).for_each(|(sums, &factor)| add_scaled(sums, factor, &row));
+    #[inline(always)]
+    fn take<S: Simd>(&self, mut lines: [f64x8<S>; GROUP], out: &mut [Line]) {
+        for row in 0..GROUP {
+            for earlier in 0..row {
+                lines[row] = lines[earlier].mul_add_precise(-self.shares[row][earlier], lines[row]);
+            }
+            lines[row] *= self.scales[row];
+            lines[row].store_slice(&mut out[row]);
         }
-        inverse
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use approx::assert_abs_diff_eq;
+    use fearless_simd::dispatch;
+
     use super::*;
 
     #[test]
-    fn inverts_a_matrix_worked_by_hand() {
-        // [[2, -1, 0], [-1, 2, -1], [0, -1, 2]] has determinant 4 and inverse [[3, 2, 1], [2, 4, 2], [1, 2, 3]] / 4.
-        let mut factor = Cholesky::default();
-        [vec![], vec![-1.0], vec![0.0, -1.0]].into_iter().for_each(|row| factor.push(row, 2.0, 0.0));
-        let expected = [0.75, 0.5, 1.0, 0.25, 0.5, 0.75];
-        approx::assert_abs_diff_eq!(factor.inverse().concat()[..], expected[..], epsilon = 1e-12);
-        approx::assert_abs_diff_eq!(factor.half_log_determinant(), 2_f64.ln(), epsilon = 1e-12);
+    fn inverts_a_matrix_whose_inverse_is_known() {
+        // With 2 on the diagonal and -1 beside it, the determinant is n + 1, and the inverse has
+        // i (n + 1 - j) / (n + 1) in row i and column j >= i, counting from 1.
+        for size in 2..=21_usize {
+            let room = size.next_multiple_of(LANES);
+            let mut matrix = Panels::zeros(room, room);
+            (0..size - 1).for_each(|at| matrix[[at, at]] = 2.0);
+            (1..size - 1).for_each(|at| matrix[[at - 1, at]] = -1.0);
+            dispatch!(oncotune_simd::level(), simd => {
+                let mut whitener = Whitener::new(simd, matrix, size - 1, room, 1e-9);
+                let [mut column, mut whitened] = [(); 2].map(|()| vec![0.0; room]);
+                column[size - 2] = -1.0;
+                whitener.forward(simd, &column, &mut whitened);
+                whitener.backward(simd, &whitened, &mut column);
+                whitener.push(&column, 2.0 - crate::panels::dot(&whitened, &whitened));
+                for (i, j) in (0..size).flat_map(|j| (0..=j).map(move |i| (i, j))) {
+                    let found = whitener.inverse(simd, i - i % GROUP, j / LANES)[i % GROUP][j % LANES];
+                    assert_abs_diff_eq!(found, ((i + 1) * (size - j)) as f64 / (size + 1) as f64, epsilon = 1e-12);
+                }
+                assert_abs_diff_eq!(whitener.half_log_determinant(), 0.5 * ((size + 1) as f64).ln(), epsilon = 1e-12);
+            });
+        }
     }
 }

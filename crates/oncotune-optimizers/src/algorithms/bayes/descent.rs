@@ -1,6 +1,6 @@
 //! Quasi-Newton descent inside a box.
 
-use super::cholesky::{add_scaled, dot};
+use crate::panels::dot;
 
 /// Lowers `f` from `x` with at most `calls` calls, by projected L-BFGS with a backtracking line search.
 ///
@@ -19,75 +19,93 @@ impl Descent {
         bounds: &[(f64, f64)],
         f: &mut dyn FnMut(&[f64], &mut [f64]) -> f64,
     ) {
-        let mut evaluate = |x: &[f64]| {
-            let mut gradient = vec![0.0; x.len()];
-            let value = f(x, &mut gradient);
-            (value, gradient)
-        };
-        let (mut value, mut gradient) = evaluate(x);
-        let mut memory: Vec<Curvature> = Vec::new();
-        let mut shrink = 1.0;
+        let [mut gradient, mut free, mut step, mut next, mut next_gradient] =
+            [(); 5].map(|()| vec![0.0; x.len()]);
+        let mut value = f(x, &mut gradient);
+        let (mut memory, mut shrink) = (Memory::new(x.len(), self.calls), 1.0);
         for _ in 1..self.calls {
-            let free: Vec<bool> = (0..x.len())
-                .map(|at| if gradient[at] > 0.0 { x[at] > bounds[at].0 } else { x[at] < bounds[at].1 })
-                .collect();
-            let step = self.step(&gradient, &free, &memory);
-            let next: Vec<f64> = (0..x.len())
-                .map(|at| (x[at] - shrink * step[at]).clamp(bounds[at].0, bounds[at].1))
-                .collect();
-            if next == *x || next.iter().any(|x| x.is_nan()) {
-                return;
-            }
-            let (next_value, next_gradient) = evaluate(&next);
-            if next_value < value {
-                let moved: Vec<f64> = next.iter().zip(&*x).map(|(next, x)| next - x).collect();
-                let turned: Vec<f64> =
-                    (0..x.len()).map(|at| f64::from(free[at]) * (next_gradient[at] - gradient[at])).collect();
-                let product = dot(&moved, &turned);
-                if product > 0.0 {
-                    memory.push(Curvature { moved, turned, product });
+            if shrink == 1.0 {
+                for (at, free) in free.iter_mut().enumerate() {
+                    *free = f64::from(if gradient[at] > 0.0 {
+                        x[at] > bounds[at].0
+                    } else {
+                        x[at] < bounds[at].1
+                    });
+                    step[at] = *free * gradient[at];
                 }
-                let settled = value - next_value < self.tolerance && memory.len() > 1;
-                (*x, value, gradient, shrink) = (next, next_value, next_gradient, 1.0);
+                memory.divide(&mut step, self.reach);
+            }
+            for (at, next) in next.iter_mut().enumerate() {
+                *next = (x[at] - shrink * free[at] * step[at]).clamp(bounds[at].0, bounds[at].1);
+            }
+            if next == *x || next.iter().any(|x| x.is_nan()) {
+                break;
+            }
+            next_gradient.fill(0.0);
+            let next_value = f(&next, &mut next_gradient);
+            if next_value < value {
+                let turned = (0..x.len()).map(|at| free[at] * (next_gradient[at] - gradient[at]));
+                memory.push(next.iter().zip(&*x).map(|(next, x)| next - x), turned);
+                let settled = value - next_value < self.tolerance && memory.weights.len() > 1;
+                std::mem::swap(x, &mut next);
+                std::mem::swap(&mut gradient, &mut next_gradient);
+                (value, shrink) = (next_value, 1.0);
                 if settled {
-                    return;
+                    break;
                 }
             } else {
                 shrink *= 0.25;
             }
         }
     }
+}
 
-    /// The gradient times the remembered inverse Hessian (Nocedal's two loops), in the free coordinates.
-    fn step(&self, gradient: &[f64], free: &[bool], memory: &[Curvature]) -> Vec<f64> {
-        let restrict = |vector: &[f64]| {
-            vector.iter().zip(free).map(|(x, &free)| if free { *x } else { 0.0 }).collect::<Vec<_>>()
-        };
-        let mut step = restrict(gradient);
-        let mut shares = Vec::with_capacity(memory.len());
-        for pair in memory.iter().rev() {
-            let share = dot(&pair.moved, &step) / pair.product;
-            add_scaled(&mut step, -share, &pair.turned);
-            shares.push(share);
+/// The steps so far, and the change in the gradient over each.
+struct Memory {
+    width: usize,
+    /// Each step, then its change.
+    pairs: Vec<f64>,
+    /// One over their product, and room for the share that [`Memory::divide`] takes of them.
+    weights: Vec<(f64, f64)>,
+}
+
+impl Memory {
+    fn new(width: usize, steps: usize) -> Self {
+        Self { width, pairs: Vec::with_capacity(2 * width * steps), weights: Vec::with_capacity(steps) }
+    }
+
+    /// Keeps a step along which the function curves upwards.
+    fn push(&mut self, moved: impl Iterator<Item = f64>, turned: impl Iterator<Item = f64>) {
+        let start = self.pairs.len();
+        self.pairs.extend(moved);
+        self.pairs.extend(turned);
+        match dot(&self.pairs[start..], &self.pairs[start + self.width..]) {
+            product if product > 0.0 => self.weights.push((1.0 / product, 0.0)),
+            _ => self.pairs.truncate(start),
         }
-        let scale = match memory.last() {
-            Some(pair) => pair.product / dot(&pair.turned, &pair.turned),
-            None => self.reach / dot(&step, &step).sqrt(),
+    }
+
+    /// Divides a gradient by the curvature (Nocedal's two loops) or, with none known, gives it the length `reach`.
+    fn divide(&mut self, step: &mut [f64], reach: f64) {
+        let Self { width, pairs, weights } = self;
+        let pair = |at: usize| pairs[2 * *width * at..][..2 * *width].split_at(*width);
+        for (at, (weight, share)) in weights.iter_mut().enumerate().rev() {
+            *share = *weight * dot(pair(at).0, step);
+            add_scaled(step, -*share, pair(at).1);
+        }
+        let scale = match weights.len().checked_sub(1) {
+            Some(last) => 1.0 / (weights[last].0 * dot(pair(last).1, pair(last).1)),
+            None => reach / dot(step, step).sqrt(),
         };
         step.iter_mut().for_each(|x| *x *= scale);
-        for (pair, share) in memory.iter().zip(shares.into_iter().rev()) {
-            let correction = share - dot(&pair.turned, &step) / pair.product;
-            add_scaled(&mut step, correction, &pair.moved);
+        for (at, (weight, share)) in weights.iter().enumerate() {
+            add_scaled(step, share - weight * dot(pair(at).1, step), pair(at).0);
         }
-        restrict(&step)
     }
 }
 
-/// One step, and the change in the gradient over it.
-struct Curvature {
-    moved: Vec<f64>,
-    turned: Vec<f64>,
-    product: f64,
+fn add_scaled(target: &mut [f64], factor: f64, source: &[f64]) {
+    target.iter_mut().zip(source).for_each(|(target, source)| *target += factor * source);
 }
 
 #[cfg(test)]

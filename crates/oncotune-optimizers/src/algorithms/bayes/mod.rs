@@ -1,12 +1,12 @@
 mod cholesky;
 mod descent;
+mod kernel;
 mod process;
 mod view;
 
-use std::collections::HashSet;
-
 use descent::Descent;
-use process::Process;
+use foldhash::HashSet;
+use process::{Outlook, Process};
 use view::View;
 
 use crate::error::check;
@@ -17,8 +17,9 @@ const MOST_DIMENSIONS: usize = 200;
 const MOST_MODELLED: usize = 128;
 /// A dimension with more values than this is searched as if it were continuous.
 const FEW_LEVELS: u64 = 16;
-/// Each point is the best of so many guesses, and of climbs from the best few of them.
-const GUESSES: usize = 128;
+/// Each point is the best of some guesses, and of climbs from the best few of them.
+const GUESSES_PER_DIMENSION: usize = 24;
+const MOST_GUESSES: usize = 128;
 const CLIMBS: usize = 3;
 
 /// Bayesian optimization with a Gaussian process and expected improvement (Jones, Schonlau and Welch,
@@ -65,18 +66,25 @@ impl Bayes {
         self.setup.space.dimensions().iter().map(|dimension| dimension.domain())
     }
 
-    /// What the model sees of a point: a number's place in its range, or a choice's position. Points of one
-    /// candidate have the same features.
-    fn features(&self, point: &[f64]) -> Vec<f64> {
-        let codes = self.setup.space.codes(point);
-        let feature = |((domain, &code), &unit): ((&Domain, &f64), &f64)| match domain {
-            Domain::Choice(_) if code.is_nan() => -1.0,
-            Domain::Choice(_) => code,
-            _ if code.is_nan() => 0.5,
-            _ if domain.levels().is_none() => unit,
-            _ => domain.encode(code),
-        };
-        self.domains().zip(codes.iter()).zip(point).map(feature).collect()
+    /// What the model sees of points that lie end to end: a number's place in its range, or a choice's
+    /// position. Points of one candidate have the same features.
+    fn features(&self, points: &[f64]) -> Vec<f64> {
+        let (mut features, width) = (self.setup.space.codes(points), self.setup.dimensions());
+        for (at, domain) in self.domains().enumerate() {
+            let is_continuous = domain.levels().is_none();
+            for (code, &unit) in
+                features[at..].iter_mut().step_by(width).zip(points[at..].iter().step_by(width))
+            {
+                *code = match domain {
+                    Domain::Choice(_) if code.is_nan() => -1.0,
+                    Domain::Choice(_) => *code,
+                    _ if code.is_nan() => 0.5,
+                    _ if is_continuous => unit,
+                    _ => domain.encode(*code),
+                };
+            }
+        }
+        features
     }
 
     fn point(&self, features: &[f64]) -> Vec<f64> {
@@ -104,24 +112,29 @@ impl Bayes {
         chosen
     }
 
-    /// The features of a point anywhere in the space, or near one of the best trials.
-    fn guess(&self, ranked: &[usize], rng: &mut Rng) -> Vec<f64> {
+    /// The features of points anywhere in the space, or near one of the best trials.
+    fn guesses(&self, ranked: &[usize], rng: &mut Rng) -> Vec<f64> {
         let width = self.setup.dimensions();
-        if rng.uniform() < 0.3 {
-            return self.features(&(0..width).map(|_| rng.uniform()).collect::<Vec<_>>());
+        let leaders = Vec::from_iter(ranked.iter().take(8).map(|&at| self.point(&self.seen.features[at])));
+        let smooth = Vec::from_iter(self.domains().map(is_smooth));
+        let mut points = vec![0.0; width * MOST_GUESSES.min(GUESSES_PER_DIMENSION * width)];
+        for point in points.chunks_exact_mut(width) {
+            if rng.uniform() < 0.3 {
+                point.fill_with(|| rng.uniform());
+                continue;
+            }
+            let leader = &leaders[(rng.uniform().powi(3) * leaders.len() as f64) as usize];
+            let radius = 0.3 * (0.02_f64.ln() * rng.uniform()).exp();
+            for ((unit, centre), &smooth) in point.iter_mut().zip(leader).zip(&smooth) {
+                let redraw = !smooth && rng.below(width + 1) == 0;
+                *unit = if redraw { rng.uniform() } else { (centre + radius * rng.normal()).clamp(0.0, 1.0) };
+            }
         }
-        let rank = (rng.uniform().powi(3) * ranked.len().min(8) as f64) as usize;
-        let mut point = self.point(&self.seen.features[ranked[rank]]);
-        let radius = 0.3 * 0.02_f64.powf(rng.uniform());
-        for (unit, domain) in point.iter_mut().zip(self.domains()) {
-            let redraw = !is_smooth(domain) && rng.below(width + 1) == 0;
-            *unit = if redraw { rng.uniform() } else { (*unit + radius * rng.normal()).clamp(0.0, 1.0) };
-        }
-        self.features(&point)
+        self.features(&points)
     }
 
-    /// Climbs the expected improvement from `features`, in the dimensions that have a gradient.
-    fn climb(&self, model: &Process, features: &[f64]) -> Vec<f64> {
+    /// The point reached by climbing the expected improvement from `features`, in the dimensions that have a gradient.
+    fn climb(&self, model: &mut Process, features: &[f64]) -> Vec<f64> {
         let codes = self.setup.space.codes(&self.point(features));
         let range = |(at, domain): (usize, &Domain)| {
             if is_smooth(domain) && !codes[at].is_nan() { (0.0, 1.0) } else { (features[at], features[at]) }
@@ -130,30 +143,48 @@ impl Bayes {
         let mut top = features.to_vec();
         let descent = Descent { calls: 25, reach: 0.02, tolerance: 1e-3 };
         descent.run(&mut top, &bounds, &mut |features, gradient| {
-            let promise = model.promise(features, Some(gradient));
+            let promise = model.promise(features, gradient);
             gradient.iter_mut().for_each(|slope| *slope = -*slope);
             -promise
         });
-        self.features(&self.point(&top))
+        self.point(&top)
+    }
+
+    /// The few most promising of these features that are neither tried nor in the batch, best first.
+    fn best_of<'a>(&self, features: &'a [f64], model: &Process, batch: &[Vec<f64>]) -> Vec<&'a [f64]> {
+        let mut best: Vec<(f64, Outlook, &[f64])> = Vec::with_capacity(CLIMBS + 1);
+        for (outlook, features) in
+            model.outlooks(features).into_iter().zip(features.chunks_exact(self.setup.dimensions()))
+        {
+            if best.get(CLIMBS - 1).is_some_and(|last| outlook.is_outdone_by(last.1)) {
+                continue;
+            }
+            let promise = outlook.promise();
+            let place = best.partition_point(|other| other.0 >= promise);
+            let is_new =
+                || !self.seen.keys.contains(&key(features)) && batch.iter().all(|other| other != features);
+            if place < CLIMBS && !promise.is_nan() && is_new() {
+                best.insert(place, (promise, outlook, features));
+                best.truncate(CLIMBS);
+            }
+        }
+        best.into_iter().map(|(.., features)| features).collect()
     }
 
     /// The most promising features that are neither tried nor in the batch, if any turn up.
     fn propose(
         &self,
-        model: &Process,
+        model: &mut Process,
         ranked: &[usize],
         batch: &[Vec<f64>],
         rng: &mut Rng,
     ) -> Option<Vec<f64>> {
-        let rate = |features: Vec<f64>| {
-            let new = !self.seen.keys.contains(&key(&features)) && !batch.contains(&features);
-            new.then(|| (model.promise(&features, None), features)).filter(|(promise, _)| !promise.is_nan())
-        };
-        let mut rated: Vec<_> = (0..GUESSES).filter_map(|_| rate(self.guess(ranked, rng))).collect();
-        rated.sort_by(|a, b| b.0.total_cmp(&a.0));
-        rated.truncate(CLIMBS);
-        let climbed: Vec<_> = rated.iter().filter_map(|(_, start)| rate(self.climb(model, start))).collect();
-        rated.into_iter().chain(climbed).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, features)| features)
+        let guesses = self.guesses(ranked, rng);
+        let starts = self.best_of(&guesses, model, batch);
+        let first = *starts.first()?;
+        let tops = Vec::from_iter(starts.iter().flat_map(|start| self.climb(model, start)));
+        let finalists = [&self.features(&tops), first].concat();
+        self.best_of(&finalists, model, batch).first().map(|features| features.to_vec())
     }
 }
 
@@ -191,10 +222,11 @@ impl Optimizer for Bayes {
         // With an odd batch, the views take turns at going first.
         self.views.rotate_left(size % 2);
         let views = self.views.iter_mut().take(size);
-        let mut models: Vec<Process> = views.filter_map(|view| view.model(&self.seen, &ranked)).collect();
+        let mut models: Vec<Process> =
+            views.filter_map(|view| view.model(&self.seen, &ranked, size)).collect();
         let mut batch = Vec::new();
         for turn in (0..models.len()).cycle().take(size) {
-            let Some(features) = self.propose(&models[turn], &ranked, &batch, rng) else { break };
+            let Some(features) = self.propose(&mut models[turn], &ranked, &batch, rng) else { break };
             models.iter_mut().for_each(|model| model.believe(&features));
             points.push(self.point(&features));
             batch.push(features);

@@ -29,7 +29,7 @@ impl View {
     }
 
     /// The model of the `ranked` trials, unless their losses are all alike.
-    pub(super) fn model(&mut self, seen: &Seen, ranked: &[usize]) -> Option<Process> {
+    pub(super) fn model(&mut self, seen: &Seen, ranked: &[usize], batch: usize) -> Option<Process> {
         let targets = self.targets(&ranked.iter().map(|&at| seen.losses[at]).collect::<Vec<_>>())?;
         let points: Vec<&[f64]> = ranked.iter().map(|&at| &seen.features[at][..]).collect();
         // Tuning is the dearest step, and one more trial changes little once there are many.
@@ -37,7 +37,7 @@ impl View {
             Process::tune(&mut self.parameters, &points, &targets);
             self.tuned_at = seen.losses.len();
         }
-        Some(Process::new(&self.parameters, &points, &targets))
+        Some(Process::new(&self.parameters, &points, &targets, batch))
     }
 
     /// Ascending losses on this scale. A failure counts as the worst loss.
