@@ -2,8 +2,15 @@
 
 use foldhash::HashMap;
 
-use super::{Record, cell, notation::Notation, word};
-use crate::{Column, Error, Result, table::dictionary::Dictionary};
+use super::{
+    Record, cell,
+    notation::Notation,
+    word::{self, Window},
+};
+use crate::{
+    Column, Error, Result,
+    table::dictionary::{Dictionary, Short},
+};
 
 /// A column that is being read.
 #[derive(Debug)]
@@ -24,6 +31,8 @@ enum Cells {
 
 /// In place of a count of decimals: the number had an exponent, or more digits than an `f64` holds.
 const SHORTEST: u8 = u8::MAX;
+/// The longest text whose digits an `f64` surely holds.
+const MOST_EXACT: usize = 15;
 
 impl Default for ColumnBuilder {
     fn default() -> Self {
@@ -32,21 +41,37 @@ impl Default for ColumnBuilder {
 }
 
 impl ColumnBuilder {
-    /// As [`push`](Self::push) of a record's cell. Short numbers and known texts take no branch on their
+    /// As [`push`](Self::push) of each record's cell. Plain numbers and known texts take no branch on their
     /// characters, which a processor could not predict.
+    pub(super) fn push_cells(&mut self, mut records: &[Record], column: usize) {
+        while let Some((record, rest)) = records[self.push_quickly(records, column)..].split_first() {
+            self.push(record.get(column));
+            records = rest;
+        }
+    }
+
+    /// Pushes cells up to the first that is not quick to read, and counts them.
     #[inline]
-    pub(super) fn push_cell(&mut self, record: &Record, column: usize) {
-        match (&mut self.0, record.short(column)) {
-            (Cells::Text { dictionary, codes }, Some(short)) if let Some(code) = dictionary.find(short) => {
-                codes.push(code)
+    fn push_quickly(&mut self, records: &[Record], column: usize) -> usize {
+        let windows = records.iter().map_while(|record| record.window(column));
+        match &mut self.0 {
+            Cells::Text { dictionary, codes } => {
+                let before = codes.len();
+                let find = |(bytes, length): (&Window, _)| {
+                    dictionary.find(Short::new(bytes.first_chunk()?, length)?)
+                };
+                codes.extend(windows.map_while(find));
+                codes.len() - before
             }
-            (Cells::Numbers { values, decimals }, Some(short))
-                if let Some((value, places)) = word::decimal(short.head()) =>
-            {
-                values.push(value);
-                decimals.push(places);
+            Cells::Numbers { values, decimals } => {
+                let before = values.len();
+                for (bytes, length) in windows {
+                    let Some((value, places)) = word::decimal(bytes, length) else { break };
+                    values.push(value);
+                    decimals.push(if length > MOST_EXACT { SHORTEST } else { places });
+                }
+                values.len() - before
             }
-            _ => self.push(record.get(column)),
         }
     }
 
@@ -138,7 +163,7 @@ fn number(text: &str) -> Option<(f64, u8)> {
     if cell::is_code(text) || text.starts_with('+') {
         return None;
     }
-    if text.len() > 15 {
+    if text.len() > MOST_EXACT {
         return Some((number, SHORTEST));
     }
     let digits = text.bytes().rev().take_while(u8::is_ascii_digit).count();

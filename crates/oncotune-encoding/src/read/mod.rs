@@ -3,7 +3,7 @@
 //! The separator, encoding, line ends, header line and decimal mark are worked out from the file. Titles,
 //! comments, units, legends and totals are skipped, and the table's [notes](crate::Table::notes) say so.
 //! Where a file can be read in two ways, the error names the [`ReadOptions`] setting that decides.
-//! Reading is one pass over the file.
+//! Reading is one pass over the file, and a large one shares it among the threads of rayon's current pool.
 //!
 //! ```
 //! use oncotune_encoding::ReadOptions;
@@ -19,6 +19,7 @@
 
 mod builder;
 pub(crate) mod cell;
+mod collect;
 mod footer;
 mod gzip;
 mod header;
@@ -36,9 +37,9 @@ mod word;
 mod workbook;
 
 pub(crate) use builder::ColumnBuilder;
+pub(crate) use collect::collect_rows;
 pub use notation::DecimalMark;
 pub use options::ReadOptions;
-pub(crate) use options::collect_rows;
 pub(crate) use record::Record;
 pub(crate) use records::Records;
 pub(crate) use source::Source;

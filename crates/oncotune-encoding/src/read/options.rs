@@ -1,6 +1,6 @@
 use std::{io::Read, path::Path};
 
-use super::{ColumnBuilder, DecimalMark, Record, Records, Source};
+use super::{DecimalMark, Records, Source, collect_rows};
 use crate::{Column, Result, Table, Values, table::Kind};
 
 /// Settles what a file leaves open. Whatever is not set is worked out from the file.
@@ -66,26 +66,6 @@ fn collect(mut records: Records) -> Result<Table> {
     let table = collect_rows(&mut records, usize::MAX)?;
     let strays: Vec<_> = table.columns().iter().filter_map(note_stray_text).collect();
     Ok(table.with_notes(records.notes()).with_notes(strays))
-}
-
-/// The next `rows` rows, or all that are left.
-pub(crate) fn collect_rows(records: &mut Records, rows: usize) -> Result<Table> {
-    let mut builders: Vec<_> = records.header().iter().map(|_| ColumnBuilder::default()).collect();
-    let (mut record, mut lines) = (Record::default(), Vec::new());
-    while lines.len() < rows && records.read(&mut record)? {
-        builders.iter_mut().enumerate().for_each(|(column, builder)| builder.push_cell(&record, column));
-        lines.push(record.line());
-    }
-    let mut columns = Vec::new();
-    for (index, (builder, name)) in builders.into_iter().zip(records.header()).enumerate() {
-        let column = records.finish(builder, name)?;
-        if !name.is_empty() {
-            columns.push(column);
-        } else if !column.is_blank() {
-            columns.push(column.renamed(format!("column {}", index + 1)));
-        }
-    }
-    Ok(Table::new(columns)?.with_lines(records.name(), lines))
 }
 
 fn note_stray_text(column: &Column) -> Option<String> {

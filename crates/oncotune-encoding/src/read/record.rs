@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::{Source, scan};
-use crate::{Error, Result, limits, table::dictionary::Short};
+use super::{Source, scan, word::Window};
+use crate::{Error, Result, limits};
 
-/// Lets any cell be read as 16 bytes.
-const PADDING: &str = "                ";
+/// Gives every cell a whole [`Window`].
+const PADDING: &str = "                                        ";
 
 /// The cells of one row, without their quotes and surrounding spaces.
 #[derive(Clone, Debug, Default)]
@@ -23,11 +23,19 @@ impl Record {
         self.cells.get(column).map_or("", |cell| trim(&self.text[cell.start as usize..cell.end as usize]))
     }
 
-    /// A cell with any spaces around it, if it is short and can be had quickly.
+    /// A cell with any spaces around it, and its length, if it can be had quickly.
     #[inline]
-    pub(super) fn short(&self, column: usize) -> Option<Short> {
+    pub(super) fn window(&self, column: usize) -> Option<(&Window, usize)> {
         let cell = self.cells.get(column)?;
-        Short::new(self.text.as_bytes()[cell.start as usize..].first_chunk()?, cell.len())
+        Some((
+            self.text.as_bytes().get(cell.start as usize..)?.first_chunk()?,
+            (cell.end - cell.start) as usize,
+        ))
+    }
+
+    /// The bytes that the row takes.
+    pub(super) fn size(&self) -> usize {
+        self.text.len() + size_of_val(&*self.cells)
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &str> + Clone {

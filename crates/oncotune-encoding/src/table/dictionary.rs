@@ -26,12 +26,6 @@ impl Short {
         };
         Some(Self(low, high | (length as u64) << 56))
     }
-
-    /// The first eight bytes, and the length.
-    #[inline]
-    pub(crate) fn head(self) -> (u64, usize) {
-        (self.0, (self.1 >> 56) as usize)
-    }
 }
 
 /// Numbers distinct texts in order of first appearance.

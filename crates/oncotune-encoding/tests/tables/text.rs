@@ -219,3 +219,25 @@ fn full_width_digits_are_numbers() {
     let table = read("id,size\nP1,１２．５\nP2,3\n").unwrap();
     assert_eq!(table.column("size").unwrap().to_numbers().unwrap()[..], [12.5, 3.0]);
 }
+
+#[test]
+fn a_large_table_is_the_same_on_any_number_of_threads() {
+    const ROWS: usize = 12_000;
+    let (size, side) = (|row: usize| row as f64 / 7.0, |row: usize| ["left", "right", ""][row % 3]);
+    let code =
+        |row: usize| if row == ROWS - 9 { "none given".to_owned() } else { format!("{}.50", row % 40) };
+    let rows = (0..ROWS).map(|row| format!("P{row},{},{},{}\n", size(row), side(row), code(row)));
+    let text = format!("id,size,side,code\n{}", String::from_iter(rows));
+    let expected = [
+        Column::text("id", (0..ROWS).map(|row| format!("P{row}"))),
+        Column::numbers("size", (0..ROWS).map(size)),
+        Column::text("side", (0..ROWS).map(side)),
+        Column::text("code", (0..ROWS).map(code)),
+    ];
+    for threads in [1, 3] {
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+            assert!(read(&text).unwrap().columns() == expected);
+            assert_fails(read(format!("{text}P0,1,left,2,3,4\n")), &["line 12002", "6 cells"]);
+        });
+    }
+}
