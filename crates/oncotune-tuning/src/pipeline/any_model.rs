@@ -6,6 +6,8 @@ use ndarray::{Array1, ArrayView2};
 use oncotune_models::{self as models, Classifier};
 use serde::{Serialize, Serializer};
 
+use super::{Pipeline, file};
+
 /// The kind of a model that is not built in.
 const CUSTOM: &str = "custom";
 
@@ -24,9 +26,9 @@ macro_rules! built_in {
             model.downcast_ref::<AnyModel>().map_or(CUSTOM, AnyModel::kind)
         }
 
-        pub(super) fn parse(kind: &str, json: &str) -> Option<serde_json::Result<AnyModel>> {
+        pub(super) fn parse(kind: &str, body: &str) -> Option<serde_json::Result<Pipeline>> {
             match kind {
-                $($kind => Some(serde_json::from_str::<$model>(json).map(AnyModel::new)),)*
+                $($kind => Some(file::parse::<$model>(body).map(Pipeline::into_any)),)*
                 _ => None,
             }
         }

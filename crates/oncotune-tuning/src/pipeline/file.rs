@@ -8,8 +8,8 @@ use std::path::Path;
 use ndarray::ArrayView2;
 use oncotune_encoding::Encoder;
 use oncotune_models::Classifier;
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use serde::de::{DeserializeOwned, IgnoredAny, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -37,7 +37,7 @@ struct Envelope<'a> {
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Body<'a> {
+struct Body<'a, M> {
     kind: String,
     positive: String,
     negative: String,
@@ -45,8 +45,7 @@ struct Body<'a> {
     decision: Cow<'a, Decision>,
     encoder: Cow<'a, Encoder>,
     feature_means: Cow<'a, [f64]>,
-    #[serde(borrow)]
-    model: &'a RawValue,
+    model: M,
 }
 
 impl<M: Classifier + Serialize + 'static> Pipeline<M> {
@@ -76,7 +75,7 @@ impl<M: Classifier + Serialize + 'static> Pipeline<M> {
             decision: Cow::Borrowed(&self.decision),
             encoder: Cow::Borrowed(&self.encoder),
             feature_means: Cow::Borrowed(&self.feature_means),
-            model: &to_raw_value(&self.model)?,
+            model: &self.model,
         })?;
         let envelope = Envelope {
             format: FORMAT.into(),
@@ -84,7 +83,10 @@ impl<M: Classifier + Serialize + 'static> Pipeline<M> {
             checksum: checksum(&body),
             pipeline: Some(&body),
         };
-        Ok(serde_json::to_string(&envelope)? + "\n")
+        let mut json = Vec::with_capacity(body.get().len() + 128);
+        serde_json::to_writer(&mut json, &envelope)?;
+        json.push(b'\n');
+        String::from_utf8(json).map_err(serde::ser::Error::custom)
     }
 }
 
@@ -102,8 +104,8 @@ impl Pipeline {
     }
 
     fn from_bytes(path: &Path, bytes: &[u8]) -> Result<Self> {
-        read(path, bytes, |kind, json| match any_model::parse(kind, json) {
-            Some(model) => model.map_err(invalid),
+        read(path, bytes, |kind, body| match any_model::parse(kind, body) {
+            Some(pipeline) => pipeline.map_err(invalid),
             None => Err(format!(
                 "holds a `{kind}` model, which is not built into this version; upgrade oncotune, \
                  or open a model of your own with `Pipeline::load_as`"
@@ -115,11 +117,11 @@ impl Pipeline {
 impl<M: Classifier + DeserializeOwned + 'static> Pipeline<M> {
     /// Opens a saved pipeline whose model is an `M`, built in or your own.
     pub fn load_as(path: impl AsRef<Path>) -> Result<Self> {
-        read(path.as_ref(), &read_bytes(path.as_ref())?, |kind, json| {
-            let model: M = serde_json::from_str(json)
+        read(path.as_ref(), &read_bytes(path.as_ref())?, |kind, body| {
+            let pipeline = parse::<M>(body)
                 .map_err(|error| format!("holds a `{kind}` model that is not the type asked for: {error}"))?;
-            match any_model::kind_of(&model) {
-                wanted if wanted == kind => Ok(model),
+            match any_model::kind_of(&pipeline.model) {
+                wanted if wanted == kind => Ok(pipeline),
                 wanted => Err(format!("holds a `{kind}` model, not a `{wanted}` one")),
             }
         })
@@ -129,35 +131,62 @@ impl<M: Classifier + DeserializeOwned + 'static> Pipeline<M> {
 fn read<M: Classifier>(
     path: &Path,
     bytes: &[u8],
-    parse: impl Fn(&str, &str) -> Result<M, String>,
+    parse: impl Fn(&str, &str) -> Result<Pipeline<M>, String>,
 ) -> Result<Pipeline<M>> {
     check_size(path, bytes.len() as u64)?;
     let assemble = || {
         let body = open_envelope(bytes)?;
-        let pipeline = Pipeline {
-            model: parse(&body.kind, body.model.get())?,
-            encoder: body.encoder.into_owned(),
-            feature_means: body.feature_means.into_owned(),
-            decision: body.decision.into_owned(),
-            classes: [body.negative, body.positive],
-            provenance: body.training.into_owned(),
-        };
+        let mut kind = Err(serde::de::Error::missing_field("kind"));
+        // This stops at `kind`, and so always ends in an error about the rest.
+        serde_json::Deserializer::from_str(body).deserialize_map(FindKind(&mut kind)).ok();
+        let pipeline = parse(&kind.map_err(invalid)?, body)?;
         check_parts(&pipeline).map(|()| pipeline)
     };
     assemble().map_err(|problem| refuse(path, problem))
 }
 
+/// Reads no further than the model's kind, since skipping a model takes as long as parsing it.
+struct FindKind<'a>(&'a mut serde_json::Result<String>);
+
+impl<'de> Visitor<'de> for FindKind<'_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("a pipeline")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<(), A::Error> {
+        while fields.next_key::<String>()?.is_some_and(|name| name != "kind") {
+            fields.next_value::<IgnoredAny>()?;
+        }
+        fields.next_value().map(|kind| *self.0 = Ok(kind))
+    }
+}
+
+pub(super) fn parse<M: DeserializeOwned>(body: &str) -> serde_json::Result<Pipeline<M>> {
+    let body: Body<'_, M> = serde_json::from_str(body)?;
+    Ok(Pipeline {
+        model: body.model,
+        encoder: body.encoder.into_owned(),
+        feature_means: body.feature_means.into_owned(),
+        decision: body.decision.into_owned(),
+        classes: [body.negative, body.positive],
+        provenance: body.training.into_owned(),
+    })
+}
+
 fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     let io = |source| Error::Io { path: path.into(), source };
     let file = File::open(path).map_err(io)?;
-    check_size(path, file.metadata().map_err(io)?.len())?;
-    let mut bytes = Vec::new();
+    let size = file.metadata().map_err(io)?.len();
+    check_size(path, size)?;
+    let mut bytes = Vec::with_capacity(size as usize + 1);
     // A pipe has no length to check beforehand.
     file.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(io)?;
     Ok(bytes)
 }
 
-fn open_envelope(bytes: &[u8]) -> Result<Body<'_>, String> {
+fn open_envelope(bytes: &[u8]) -> Result<&str, String> {
     let envelope: Envelope<'_> = serde_json::from_slice(bytes).map_err(|error| {
         let cause = match bytes {
             _ if error.is_eof() => "is cut short",
@@ -180,9 +209,7 @@ fn open_envelope(bytes: &[u8]) -> Result<Body<'_>, String> {
         ));
     }
     match envelope.pipeline {
-        Some(body) if checksum(body) == envelope.checksum => {
-            serde_json::from_str(body.get()).map_err(invalid)
-        }
+        Some(body) if checksum(body) == envelope.checksum => Ok(body.get()),
         _ => Err("was edited, reformatted or damaged after it was saved: its checksum does not match".into()),
     }
 }
