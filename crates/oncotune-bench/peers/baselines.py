@@ -3,6 +3,7 @@
 from typing import Any
 
 from numpy.typing import NDArray
+from pool import start_pool
 from sklearn import discriminant_analysis, ensemble, linear_model, naive_bayes, svm, tree
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
@@ -34,4 +35,6 @@ def fit_and_predict(threads: int, name: str, x: Array, y: Array, held_out: Array
         "bernoulli_bayes": naive_bayes.BernoulliNB(),
         "gaussian_bayes": naive_bayes.GaussianNB(),
     }[name]
+    if name == "bagging":
+        start_pool(threads)
     return Job(lambda: model.fit(x, y).predict(held_out))

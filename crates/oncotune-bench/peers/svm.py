@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from niapy.algorithms.basic import FireflyAlgorithm
 from numpy.typing import NDArray
+from pool import start_pool
 from sklearn import svm
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
@@ -56,6 +57,7 @@ def logistic_newton(**rest: Any) -> Job:
 
 
 def search(threads: int, optimizer: str, x: Array, y: Array, folds: Array) -> Job:
+    start_pool(threads)
     shared = {"cv": PredefinedSplit(folds.astype(int)), "scoring": "f1_macro", "n_jobs": threads}
 
     def run() -> Any:

@@ -1,4 +1,4 @@
-"""Reading and encoding by pandas and scikit-learn."""
+"""Reading, writing and encoding by pandas and scikit-learn."""
 
 from typing import Any
 
@@ -23,7 +23,13 @@ def first_row(x: Any) -> Any:
 
 
 def read(threads: int, path: str, separator: str, comments: int) -> Job:
+    pd.set_option("mode.max_threads", threads)
     return Job(lambda: pd.read_csv(path, sep=separator, skiprows=comments), column_means)
+
+
+def write(threads: int, path: str, copy: str) -> Job:
+    table = pd.read_csv(path, float_precision="round_trip")
+    return Job(lambda: table.to_csv(copy, sep="\t", index=False), lambda _: column_means(pd.read_table(copy)))
 
 
 def read_workbook(threads: int, path: str, sheet: str) -> Job:

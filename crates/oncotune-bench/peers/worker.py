@@ -28,6 +28,15 @@ class Job:
     output: Callable[[Any], Any] = lambda result: result
 
 
+def wait_until_idle() -> None:
+    """Idle OpenMP and BLAS threads spin for a while, which would slow the next contender."""
+    for _ in range(100):
+        before = time.process_time()
+        time.sleep(0.01)
+        if time.process_time() - before < 0.001:
+            return
+
+
 class Worker:
     def __init__(self) -> None:
         self.jobs: dict[int, Job] = {}
@@ -51,11 +60,14 @@ class Worker:
         start = time.perf_counter()
         for _ in range(repeats):
             self.result = run()
-        return (time.perf_counter() - start) / repeats
+        seconds = (time.perf_counter() - start) / repeats
+        wait_until_idle()
+        return seconds
 
     def write_output(self, job: int, path: str) -> None:
         np.asarray(self.jobs[job].output(self.result), dtype="<f8").ravel().tofile(path)
         self.result = None
+        wait_until_idle()
 
     def forget(self) -> None:
         self.jobs.clear()

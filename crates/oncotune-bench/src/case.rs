@@ -1,6 +1,5 @@
 use std::path::PathBuf;
 use std::process::Command;
-use std::time::Duration;
 
 use anyhow::Result;
 use ndarray::{ArrayView, Dimension};
@@ -168,10 +167,7 @@ fn take_turns(
     arena: &mut Arena<'_>,
     options: &Options,
 ) -> Vec<Outcome> {
-    // Idle OpenMP and BLAS threads spin for a moment, which would slow the next contender.
-    let pause = Duration::from_millis(if arena.threads > 1 { 25 } else { 0 });
     let warm_up = |(name, contender): &mut (String, Box<dyn Contender + '_>)| {
-        std::thread::sleep(pause);
         let measured = contender.first_run(arena).map(|first| {
             let seconds = if first.seconds >= WARM_SECONDS { vec![first.seconds] } else { Vec::new() };
             Measured { seconds, first }
@@ -186,7 +182,6 @@ fn take_turns(
             if out_of_time || seconds.len() == options.runs.get() {
                 continue;
             }
-            std::thread::sleep(pause);
             let repeats = (LEAST_SAMPLE_SECONDS / seconds.last().unwrap_or(&first.seconds)).clamp(1.0, 1e6);
             match contender.time(arena, repeats as usize) {
                 Ok(time) => seconds.push(time),

@@ -35,7 +35,12 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
     }
     machine(bench, Shape::dense(27_000, 11), "rbf", ("nu", 0.5), Work::Fit)?;
     machine(bench, Shape::dense(50_000, 20), "rbf", ("C", 1.0), Work::Fit)?;
-    for shape in [Shape::clinical(350, 20), Shape::dense(27_000, 11), Shape::dense(5_000, 100)] {
+    for shape in [
+        Shape::clinical(350, 20),
+        Shape::clinical(8_000, 40),
+        Shape::dense(27_000, 11),
+        Shape::dense(5_000, 100),
+    ] {
         machine(bench, shape, "linear", ("C", 1.0), Work::Fit)?;
         logistic(bench, shape)?;
     }

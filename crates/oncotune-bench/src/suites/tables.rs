@@ -1,12 +1,14 @@
-//! Reading tables and encoding them, against pandas and scikit-learn.
+//! Reading, writing and encoding tables, against pandas and scikit-learn.
 
 use std::{
+    f64::consts::PI,
     fs::File,
     io::{BufWriter, Write},
     path::Path,
 };
 
 use ndarray::{Array2, Axis};
+use oncotune_encoding::write::TsvWriter;
 use oncotune_encoding::{Cohort, Impute, Outcome, ReadOptions, Recipe, Scale, Table, Values};
 use rand::{Rng, SeedableRng, seq::SliceRandom};
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -28,10 +30,22 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
             encode(case, &path)?;
         }
     }
-    if let Some(case) = bench.case("read, simulated dense 200,000 x 28", Size::Large) {
-        let path = case.scratch("dense.csv");
-        Simulation::dense(200_000, 28).missing(0.05).generate().write_csv(&path)?;
-        read(case, &path, ",", 0)?;
+    for (rows, columns, scale, digits) in
+        [(200_000, 28, 1.0, 6), (100_000, 20, PI, 17), (2_000, 1_000, 1.0, 6)]
+    {
+        let shape = format!(
+            "simulated dense {} x {}, up to {digits} digits",
+            with_commas(rows),
+            with_commas(columns)
+        );
+        for verb in ["read", "write"] {
+            let Some(case) = bench.case(format!("{verb}, {shape}"), Size::Large) else { continue };
+            let (mut table, path) =
+                (Simulation::dense(rows, columns).missing(0.05).generate(), case.scratch("dense.csv"));
+            table.x *= scale;
+            table.write_csv(&path)?;
+            if verb == "read" { read(case, &path, ",", 0) } else { write(case, &path) }?;
+        }
     }
     for (name, file, comments) in [
         ("METABRIC samples 2,509 x 10", "tnbc/metabric_data_clinical_sample.txt", 4),
@@ -83,6 +97,18 @@ fn read(case: Case<'_>, path: &Path, separator: &str, comments: usize) -> Result
         .value("comments", comments)
         .ours(|_| Ok(Table::read(path)?), column_means)
         .python("pandas", "tables.read")
+        .run()
+}
+
+fn write(case: Case<'_>, path: &Path) -> Result<()> {
+    let (table, copy) = (Table::read(path)?, case.scratch("copy.tsv"));
+    case.value("path", path)
+        .value("copy", &copy)
+        .ours(
+            |_| Ok(TsvWriter::new(File::create(&copy)?).write(&table)?),
+            |()| column_means(Table::read(&copy)?),
+        )
+        .python("pandas", "tables.write")
         .single_threaded()
         .run()
 }
