@@ -57,14 +57,24 @@ def logistic_newton(**rest: Any) -> Job:
 
 
 def search(threads: int, optimizer: str, x: Array, y: Array, folds: Array) -> Job:
-    start_pool(threads)
-    shared = {"cv": PredefinedSplit(folds.astype(int)), "scoring": "f1_macro", "n_jobs": threads}
+    shared = {"cv": PredefinedSplit(folds.astype(int)), "scoring": "f1_macro"}
 
-    def run() -> Any:
-        if optimizer == "grid":
-            return GridSearchCV(svm.SVC(), GRID, **shared).fit(x, y)
+    def grid() -> list[float]:
+        # In parts, since every task that goes to another process carries a record of all the others.
+        parts = [GRID | {"C": [c]} for c in STEPS]
+        found = [
+            GridSearchCV(svm.SVC(), part, n_jobs=threads, refit=False, **shared).fit(x, y) for part in parts
+        ]
+        best = max(found, key=lambda part: part.best_score_)
+        svm.SVC(**best.best_params_).fit(x, y)
+        return [best.best_score_, sum(len(part.cv_results_["params"]) for part in found)]
+
+    def firefly() -> list[float]:
+        # It scores one candidate at a time, and is faster without processes.
         limits = {"max_n_gen": 100, "max_stagnating_gen": 10, "runs": 3}
         fireflies = FireflyAlgorithm(population_size=25, seed=42)
-        return NatureInspiredSearchCV(svm.SVC(), GRID, fireflies, **limits, **shared).fit(x, y)
+        found = NatureInspiredSearchCV(svm.SVC(), GRID, fireflies, **limits, **shared).fit(x, y)
+        return [found.best_score_, len(found.cv_results_["params"])]
 
-    return Job(run, lambda found: [found.best_score_, len(found.cv_results_["params"])])
+    start_pool(threads)
+    return Job(grid if optimizer == "grid" else firefly)
