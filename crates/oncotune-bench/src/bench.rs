@@ -28,6 +28,9 @@ pub struct Options {
     /// The thread counts to run each case on [default: 1 and all cores]
     #[arg(long, value_delimiter = ',', value_name = "N")]
     threads: Vec<NonZeroUsize>,
+    /// Hold our models and optimizers to AVX2; the peers, the readers and whole programs use what there is
+    #[arg(long)]
+    pub(crate) avx2: bool,
     /// Timed runs of each contender
     #[arg(long, value_name = "N", default_value = "5")]
     pub(crate) runs: NonZeroUsize,

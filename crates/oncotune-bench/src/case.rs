@@ -151,6 +151,9 @@ impl<'a> Case<'a> {
         let counts = if self.single_threaded { vec![1] } else { options.thread_counts() };
         for (at, threads) in counts.into_iter().enumerate() {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
+            if options.avx2 {
+                pool.broadcast(|_| oncotune_simd::hold_to_avx2());
+            }
             let mut arena = Arena { threads, pool, workers, shared: &shared, folder: &folder };
             let outcomes = take_turns(&mut self.contenders, &mut arena, options);
             workers.forget();

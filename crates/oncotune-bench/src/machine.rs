@@ -50,14 +50,24 @@ pub(crate) fn memory_growth<T>(process: u32, work: impl FnOnce() -> T) -> (T, Op
 }
 
 /// Hands freed memory back to the system. Otherwise a contender could reuse it and seem to need none.
-#[allow(unsafe_code)]
-pub(crate) fn release_memory() {
+#[allow(unsafe_code, unused_variables)]
+pub(crate) fn release_memory(pool: &rayon::ThreadPool) {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     {
-        // SAFETY: this is glibc's signature, and the function has no preconditions.
+        use std::ffi::c_int;
+        const M_TRIM_THRESHOLD: c_int = -1;
+        const M_MMAP_THRESHOLD: c_int = -3;
+        // SAFETY: these are glibc's signatures, and the functions have no preconditions.
         unsafe extern "C" {
-            safe fn malloc_trim(pad: usize) -> std::ffi::c_int;
+            safe fn malloc_trim(pad: usize) -> c_int;
+            safe fn mallopt(parameter: c_int, value: c_int) -> c_int;
         }
+        // `malloc_trim` passes over the end of a thread's own heap, which only a large `free` shrinks.
+        mallopt(M_TRIM_THRESHOLD, 0);
+        pool.broadcast(|_| drop(std::hint::black_box(Vec::<u8>::with_capacity(100_000))));
         malloc_trim(0);
+        // glibc no longer adapts its thresholds, so they get the values at which a long run leaves them.
+        mallopt(M_TRIM_THRESHOLD, 64 << 20);
+        mallopt(M_MMAP_THRESHOLD, 32 << 20);
     }
 }

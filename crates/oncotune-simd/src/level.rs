@@ -14,6 +14,12 @@ pub fn level() -> Level {
     FORCED.get().unwrap_or_else(Level::new)
 }
 
+/// Holds this thread to AVX2, so that a machine with AVX-512 can time both. Without AVX2 it does nothing.
+pub fn hold_to_avx2() {
+    #[cfg(target_arch = "x86_64")]
+    FORCED.set(Level::new().as_avx2().map(Level::Avx2));
+}
+
 /// Asserts that `work` gives one result at every SIMD level of this machine, and on 1, 2 and 8 threads.
 ///
 /// # Panics

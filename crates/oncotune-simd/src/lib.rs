@@ -14,6 +14,6 @@ mod level;
 mod memory;
 mod real;
 
-pub use level::{assert_same_everywhere, level};
+pub use level::{assert_same_everywhere, hold_to_avx2, level};
 pub use memory::{Aligned, prefetch};
 pub use real::{Real, exp, exp_each};

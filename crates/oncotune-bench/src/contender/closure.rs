@@ -18,7 +18,7 @@ where
 {
     fn first_run(&mut self, arena: &mut Arena<'_>) -> Result<FirstRun> {
         let threads = arena.threads;
-        machine::release_memory();
+        machine::release_memory(&arena.pool);
         arena.pool.install(|| {
             let ((result, seconds), memory) = machine::memory_growth(std::process::id(), || {
                 let start = Instant::now();
