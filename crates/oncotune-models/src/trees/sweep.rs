@@ -14,6 +14,9 @@ use super::tree::{Node, Tree};
 /// Rows that go down a level together.
 const ROWS: usize = 512;
 
+/// Vectors of rows that AVX-512 takes in one step.
+const PARTS: usize = 4;
+
 /// The place of a row whose leaf has been paid out. Its value is 0, and adding 0 changes no bit.
 const PARKED: u8 = u8::MAX;
 
@@ -127,7 +130,11 @@ impl Sweep {
             let places = &mut [0; ROWS][..scores.len()];
             for (depth, level) in self.levels.iter().enumerate() {
                 if let Some(leaves) = &level.leaves {
-                    pay_out(leaves, places, scores);
+                    if S::u8s::LEN == 64 {
+                        pay_out_plainly(leaves, places, scores);
+                    } else {
+                        pay_out(leaves, places, scores);
+                    }
                     if level.splits == 0 {
                         break;
                     }
@@ -157,49 +164,91 @@ impl Sweep {
     ) {
         let (groups, columns) = (&self.groups[level.groups.clone()], &self.columns[level.columns.clone()]);
         let (groups, columns) = if ROOT { (&groups[..1], &columns[..1]) } else { (groups, columns) };
-        for (part, places) in places.chunks_exact_mut(64).enumerate() {
-            let place = if ROOT { u8x64::splat(simd, 0) } else { u8x64::from_slice(simd, places) };
-            let next = descend(place.bitcast(), groups, columns, &bins[part * 64..], stride);
-            place.simd_le(level.splits - 1).select(next.to_bytes(), place).store_slice(places);
+        // Only 64-byte registers hold enough rows to share the cost of finding a column.
+        let shared = if S::u8s::LEN == 64 { places.len() / (64 * PARTS) * (64 * PARTS) } else { 0 };
+        let (wide, rest) = places.split_at_mut(shared);
+        for (step, places) in wide.as_chunks_mut().0.as_chunks_mut().0.iter_mut().enumerate() {
+            descend::<S, ROOT, PARTS>(
+                simd,
+                places,
+                level.splits,
+                groups,
+                columns,
+                &bins[step * 64 * PARTS..],
+                stride,
+            );
+        }
+        for (step, places) in rest.as_chunks_mut().0.as_chunks_mut().0.iter_mut().enumerate() {
+            descend::<S, ROOT, 1>(
+                simd,
+                places,
+                level.splits,
+                groups,
+                columns,
+                &bins[shared + step * 64..],
+                stride,
+            );
         }
     }
 }
 
 #[inline(always)]
 fn pay_out(leaves: &[f64; 256], places: &[u8], scores: &mut [f64]) {
-    for (scores, places) in scores.as_chunks_mut::<4>().0.iter_mut().zip(places.as_chunks::<4>().0) {
+    for (scores, places) in scores.as_chunks_mut::<8>().0.iter_mut().zip(places.as_chunks::<8>().0) {
         let values = places.map(|place| leaves[usize::from(place)]);
         *scores = std::array::from_fn(|row| scores[row] + values[row]);
     }
 }
 
-/// The place of the child that each row goes to, if it is at one of the splits in `groups`.
+/// Compiled without AVX-512, whose gathers take twice as long as these loads.
+#[inline(never)]
+fn pay_out_plainly(leaves: &[f64; 256], places: &[u8], scores: &mut [f64]) {
+    pay_out(leaves, places, scores);
+}
+
+/// Moves each row that is at one of the `splits` in `groups` to its child.
 #[inline(always)]
-fn descend<S: Simd>(
-    place: i8x64<S>,
+fn descend<S: Simd, const ROOT: bool, const N: usize>(
+    simd: S,
+    places: &mut [[u8; 64]; N],
+    splits: u8,
     groups: &[Group],
     columns: &[(u32, [u8; 4])],
     bins: &[u8],
     stride: usize,
-) -> i8x64<S> {
-    let simd = place.token();
-    let (lane, mut rest) = (place & 15, place & !15);
-    let mut found = look_up(&groups[0], lane);
+) {
+    let zero = i8x64::splat(simd, 0);
+    let (mut place, mut found, mut bin) = ([zero; N], [[zero; 4]; N], [zero; N]);
+    for part in 0..N {
+        if !ROOT {
+            place[part] = u8x64::from_slice(simd, &places[part]).bitcast();
+        }
+        found[part] = look_up(&groups[0], place[part] & 15);
+    }
+    let mut first_place = zero;
     for group in &groups[1..] {
-        rest -= 16;
-        for (found, entry) in found.iter_mut().zip(look_up(group, lane)) {
-            *found = rest.simd_eq(0).select(entry, *found);
+        first_place += 16;
+        for (found, place) in found.iter_mut().zip(place) {
+            for (found, entry) in found.iter_mut().zip(look_up(group, place & 15)) {
+                *found = (place & !15).simd_eq(first_place).select(entry, *found);
+            }
         }
     }
-    let [column, limit, left, right] = found;
-    let (wanted, mut bin) = (column & i8::MAX, lane);
     for &(column, place) in columns {
         let first = column as usize * stride;
+        let bins = bins[first..first + 64 * N].as_chunks::<64>().0;
         let place: i8x64<S> = u32x16::splat(simd, u32::from_ne_bytes(place)).bitcast();
-        bin = wanted.simd_eq(place).select(u8x64::from_slice(simd, &bins[first..first + 64]).bitcast(), bin);
+        for part in 0..N {
+            let is_wanted = (found[part][0] & i8::MAX).simd_eq(place);
+            bin[part] = is_wanted.select(u8x64::from_slice(simd, &bins[part]).bitcast(), bin[part]);
+        }
     }
-    let shift = column.simd_lt(0).to_vector() ^ i8::MAX;
-    (bin + shift).simd_gt(limit).select(right, left)
+    for part in 0..N {
+        let ([column, limit, left, right], place) = (found[part], place[part].to_bytes());
+        let shift = column.simd_lt(0).to_vector() ^ i8::MAX;
+        let next = (bin[part] + shift).simd_gt(limit).select(right, left);
+        place.simd_le(splits - 1).select(next.to_bytes(), place).store_slice(&mut places[part]);
+    }
 }
 
 #[inline(always)]
