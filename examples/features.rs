@@ -28,7 +28,8 @@ struct Args {
 }
 
 fn main() -> ExitCode {
-    console::exit(run(&Args::parse()))
+    // Inside the pool, no batch waits for a sleeping thread to wake.
+    rayon::scope(|_| console::exit(run(&Args::parse())))
 }
 
 fn run(args: &Args) -> console::Result {

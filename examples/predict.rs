@@ -30,7 +30,8 @@ struct Args {
 const REASONS: usize = 3;
 
 fn main() -> ExitCode {
-    console::exit(run(&Args::parse()))
+    // Inside the pool, no batch waits for a sleeping thread to wake.
+    rayon::scope(|_| console::exit(run(&Args::parse())))
 }
 
 fn run(args: &Args) -> console::Result {

@@ -1,3 +1,7 @@
+use std::{borrow::Cow, sync::LazyLock};
+
+use foldhash::HashMap;
+
 /// ClinVar's verdict on a variant, reduced to what training needs.
 ///
 /// ```
@@ -54,13 +58,16 @@ const STARS: [&str; 5] = [
     "practice_guideline guideline 4",
 ];
 
+static CLASS_OF_TERM: LazyLock<HashMap<&str, ClinicalSignificance>> = LazyLock::new(|| by_term(TERMS));
+static STARS_OF_TERM: LazyLock<HashMap<&str, u8>> = LazyLock::new(|| by_term((0..).zip(STARS)));
+
 impl ClinicalSignificance {
     /// Reads ClinVar's text or its old numeric codes, term by term. Terms of different classes are a
     /// conflict; qualifiers such as `risk_factor` change nothing. Gives `None` if any term is unknown.
     pub fn parse(text: &str) -> Option<Self> {
         let mut verdict = None;
         for term in terms(text) {
-            let class = TERMS.iter().find(|class| lists(class.1, &term))?.0;
+            let class = *CLASS_OF_TERM.get(&*term)?;
             verdict = Some(match (verdict, class) {
                 (None | Some(Other), class) | (Some(class), Other) => class,
                 (Some(earlier), class) if earlier == class => class,
@@ -72,22 +79,24 @@ impl ClinicalSignificance {
 
     /// The stars, 0 to 4, of a review status. Of several records, the best reviewed counts.
     pub fn stars(review_status: &str) -> Option<u8> {
-        let stars = |term: String| (0..).zip(STARS).find(|level| lists(level.1, &term)).map(|level| level.0);
-        terms(review_status).filter_map(stars).max()
+        terms(review_status).filter_map(|term| STARS_OF_TERM.get(&*term).copied()).max()
     }
 }
 
-fn terms(text: &str) -> impl Iterator<Item = String> {
+fn terms(text: &str) -> impl Iterator<Item = Cow<'_, str>> {
     let terms = text.split(['/', '|', ',', ';', '&']).map(|term| term.trim_matches([' ', '_']));
     terms.filter(|term| !matches!(*term, "" | ".")).map(|term| {
+        if term.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_') {
+            return term.into();
+        }
         // dbNSFP negates a code that describes the reference allele: it must stay unknown.
         let (first, rest) = term.split_at(term.ceil_char_boundary(1));
-        (first.to_owned() + &rest.replace([' ', '-'], "_")).to_ascii_lowercase()
+        (first.to_owned() + &rest.replace([' ', '-'], "_")).to_ascii_lowercase().into()
     })
 }
 
-fn lists(list: &str, term: &str) -> bool {
-    list.split(' ').any(|known| known == term)
+fn by_term<T: Copy>(lists: impl IntoIterator<Item = (T, &'static str)>) -> HashMap<&'static str, T> {
+    lists.into_iter().flat_map(|(value, list)| list.split(' ').map(move |term| (term, value))).collect()
 }
 
 #[cfg(test)]

@@ -70,8 +70,9 @@ impl<'a> Evidence<'a> {
     }
 
     /// For a file without samples.
-    pub(super) fn of_info(pairs: impl Iterator<Item = (&'a str, &'a str)>) -> Self {
-        let mut pairs: Vec<_> = pairs.collect();
+    pub(super) fn of_info(info: impl Iterator<Item = (&'a str, &'a str)>) -> Self {
+        let mut pairs = Vec::with_capacity(16);
+        pairs.extend(info);
         if !pairs.iter().any(|pair| READS_IN_INFO.contains(&pair.0)) {
             pairs.retain(|pair| pair.0 == "DP");
         }
@@ -114,6 +115,9 @@ impl<'a> Evidence<'a> {
         allele: usize,
         interpreter: &Interpreter,
     ) -> Result<Reads> {
+        if self.pairs.is_empty() {
+            return Ok(Reads::default());
+        }
         // VarScan2 and Pisces give one value however many alleles there are: it is the called one's, if one is.
         let is_only = (self.get("FREQ").is_some() || self.get("VF").is_some())
             && (0..alternates.len()).all(|other| self.calls(other) == (other == allele));
