@@ -2,6 +2,7 @@
 //!
 //! Loops run across hidden units, one lane each, so they vectorise without reordering any sum.
 
+use fearless_simd::{f64x8, prelude::*};
 use rand::Rng;
 
 use crate::sigmoid;
@@ -63,13 +64,13 @@ impl Network {
 
     /// The log-odds of a row. Leaves the units' outputs in `hidden`.
     #[inline(always)]
-    pub(super) fn forward(&self, row: &[f64], hidden: &mut Vec<Lanes>) -> f64 {
+    pub(super) fn forward<S: Simd>(&self, simd: S, row: &[f64], hidden: &mut Vec<Lanes>) -> f64 {
         hidden.clear();
         let mut output = [0.0; LANES];
         for block in self.values.chunks_exact(self.width + 2) {
             let mut sums = block[self.width];
             for (weights, &value) in block.iter().zip(row) {
-                add_scaled(&mut sums, weights, value);
+                add_scaled(simd, &mut sums, weights, value);
             }
             for lane in 0..LANES {
                 sums[lane] = if sums[lane] < 0.0 { 0.0 } else { sums[lane] };
@@ -82,13 +83,14 @@ impl Network {
 
     /// Adds the gradient of a row's weighted log loss to `gradient`, and returns that loss.
     #[inline(always)]
-    pub(super) fn backward(
+    pub(super) fn backward<S: Simd>(
         &self,
+        simd: S,
         (row, label, weight): (&[f64], bool, f64),
         hidden: &mut Vec<Lanes>,
         gradient: &mut Self,
     ) -> f64 {
-        let probability = sigmoid(self.forward(row, hidden));
+        let probability = sigmoid(self.forward(simd, row, hidden));
         let error = weight * (probability - f64::from(label));
         let blocks =
             self.values.chunks_exact(self.width + 2).zip(gradient.values.chunks_exact_mut(self.width + 2));
@@ -99,10 +101,10 @@ impl Network {
                 errors[lane] = if outputs[lane] > 0.0 { through } else { 0.0 };
             }
             for (slope, &value) in slopes.iter_mut().zip(row) {
-                add_scaled(slope, &errors, value);
+                add_scaled(simd, slope, &errors, value);
             }
-            add_scaled(&mut slopes[self.width], &errors, 1.0);
-            add_scaled(&mut slopes[self.width + 1], outputs, error);
+            add_scaled(simd, &mut slopes[self.width], &errors, 1.0);
+            add_scaled(simd, &mut slopes[self.width + 1], outputs, error);
         }
         gradient.values[self.values.len() - 1][0] += error;
         -weight * if label { probability } else { 1.0 - probability }.max(f64::EPSILON).ln()
@@ -110,13 +112,13 @@ impl Network {
 
     /// Adds the gradient of `strength` / 2 × the squared weights, biases aside, and returns that penalty.
     #[inline(always)]
-    pub(super) fn penalise(&self, strength: f64, gradient: &mut Self) -> f64 {
+    pub(super) fn penalise<S: Simd>(&self, simd: S, strength: f64, gradient: &mut Self) -> f64 {
         let mut squares = [0.0; LANES];
         let blocks =
             self.values.chunks_exact(self.width + 2).zip(gradient.values.chunks_exact_mut(self.width + 2));
         for (block, slopes) in blocks {
             for i in (0..self.width).chain([self.width + 1]) {
-                add_scaled(&mut slopes[i], &block[i], strength);
+                add_scaled(simd, &mut slopes[i], &block[i], strength);
                 for lane in 0..LANES {
                     squares[lane] += block[i][lane] * block[i][lane];
                 }
@@ -126,10 +128,12 @@ impl Network {
     }
 }
 
+/// In explicit vectors: left to itself, the compiler gathers across calls under AVX-512.
 #[inline(always)]
-fn add_scaled(sums: &mut Lanes, terms: &Lanes, factor: f64) {
-    let (old, terms) = (*sums, *terms);
-    *sums = std::array::from_fn(|lane| old[lane] + terms[lane] * factor);
+fn add_scaled<S: Simd>(simd: S, sums: &mut Lanes, terms: &Lanes, factor: f64) {
+    for (sums, terms) in sums.as_chunks_mut().0.iter_mut().zip(terms.as_chunks::<8>().0) {
+        *sums = (f64x8::from_slice(simd, sums) + f64x8::from_slice(simd, terms) * factor).to_array();
+    }
 }
 
 #[cfg(test)]
@@ -142,8 +146,10 @@ mod tests {
     fn the_gradient_is_the_slope_of_the_loss() {
         let network = Network::random(3, 20, &mut rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(1));
         let loss = |network: &Network, gradient: &mut Network| {
-            network.backward((&[0.5, -1.0, 2.0], true, 3.0), &mut Vec::new(), gradient)
-                + network.penalise(0.1, gradient)
+            fearless_simd::dispatch!(oncotune_simd::level(), simd => {
+                network.backward(simd, (&[0.5, -1.0, 2.0], true, 3.0), &mut Vec::new(), gradient)
+                    + network.penalise(simd, 0.1, gradient)
+            })
         };
         let mut gradient = network.zeroed();
         let here = loss(&network, &mut gradient);

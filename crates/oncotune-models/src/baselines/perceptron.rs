@@ -1,6 +1,6 @@
 //! A multilayer perceptron, and its training by Adam.
 
-use fearless_simd::dispatch;
+use fearless_simd::{Simd, dispatch};
 use ndarray::{Array1, ArrayView2};
 use oncotune_simd as simd;
 use rand::SeedableRng;
@@ -111,7 +111,7 @@ impl PerceptronValidParams {
             Standard::fit(&TrainingSet::weighted(rows.x.view(), &rows.labels, Some(&rows.weights))?)?;
         let mut scaled = Vec::with_capacity(rows.x.len());
         rows.x.outer_iter().for_each(|row| Standard::extend(&columns, row, &mut scaled));
-        let (mut network, converged) = dispatch!(simd::level(), _ => self.descend(&scaled, &rows));
+        let (mut network, converged) = dispatch!(simd::level(), simd => self.descend(simd, &scaled, &rows));
         if !network.flat().iter().all(|weight| weight.is_finite()) {
             return Err(Error::Numerical(
                 "the perceptron's weights overflowed; lower `learning_rate`".into(),
@@ -122,7 +122,7 @@ impl PerceptronValidParams {
     }
 
     #[inline(always)]
-    fn descend(&self, scaled: &[f64], rows: &Merged) -> (Network, bool) {
+    fn descend<S: Simd>(&self, simd: S, scaled: &[f64], rows: &Merged) -> (Network, bool) {
         let (count, width) = rows.x.dim();
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(self.seed);
         let mut network = Network::random(width, self.hidden_units, &mut rng);
@@ -142,9 +142,9 @@ impl PerceptronValidParams {
                         // Weights average 1, so a heavy row counts the same in whichever batch it falls.
                         let weight = rows.weights[row] / total * count as f64;
                         let case = (&scaled[row * width..][..width], rows.labels[row], weight);
-                        loss += network.backward(case, &mut hidden, &mut gradient);
+                        loss += network.backward(simd, case, &mut hidden, &mut gradient);
                     }
-                    loss += network.penalise(self.l2, &mut gradient);
+                    loss += network.penalise(simd, self.l2, &mut gradient);
                     adam.step(network.flat(), gradient.flat(), batch.len(), self.learning_rate);
                 }
             }
@@ -199,7 +199,7 @@ impl Classifier for Perceptron {
         score_rows(x, columns.len(), |row, (scaled, hidden): &mut (Vec<f64>, Vec<_>)| {
             scaled.clear();
             Standard::extend(columns, row, scaled);
-            dispatch!(level, _ => self.network.forward(scaled, hidden))
+            dispatch!(level, simd => self.network.forward(simd, scaled, hidden))
         })
     }
 

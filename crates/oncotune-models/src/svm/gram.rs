@@ -80,30 +80,58 @@ impl Frame {
     }
 }
 
-/// The squared distances or dot products between a panel and each row of a group.
+/// The squared distances or dot products between each of `N` panels and each row of a group.
 #[inline(always)]
-fn products<S: Simd, T: Real>(simd: S, radial: bool, panel: &[T], group: &[T]) -> [T::Line<S>; GROUP] {
-    let mut sums = [T::Line::<S>::splat(simd, T::default()); GROUP];
+fn products<S: Simd, T: Real, const N: usize>(
+    simd: S,
+    radial: bool,
+    panels: &[T],
+    group: &[T],
+) -> [[T::Line<S>; GROUP]; N] {
+    let mut sums = [[T::Line::<S>::splat(simd, T::default()); GROUP]; N];
     let (front, back) = group.split_at(group.len() / 2);
     let ((a, b), (c, d)) = (front.split_at(front.len() / 2), back.split_at(back.len() / 2));
-    let columns = panel.chunks_exact(T::LANES).zip(a.iter().zip(b).zip(c.iter().zip(d)));
-    if radial {
-        for (line, ((&a, &b), (&c, &d))) in columns {
+    let last = &panels[(N - 1) * panels.len() / N..];
+    let lines = panels.chunks_exact(T::LANES).zip(last.chunks_exact(T::LANES));
+    for ((first, last), ((&a, &b), (&c, &d))) in lines.zip(a.iter().zip(b).zip(c.iter().zip(d))) {
+        for (sums, line) in sums.iter_mut().zip([first, last]) {
             let line = T::Line::<S>::from_slice(simd, line);
             for (sum, value) in sums.iter_mut().zip([a, b, c, d]) {
-                let difference = line - value;
-                *sum = difference.mul_add_precise(difference, *sum);
-            }
-        }
-    } else {
-        for (line, ((&a, &b), (&c, &d))) in columns {
-            let line = T::Line::<S>::from_slice(simd, line);
-            for (sum, value) in sums.iter_mut().zip([a, b, c, d]) {
-                *sum = line.mul_add_precise(value, *sum);
+                *sum = if radial {
+                    (line - value).mul_add_precise(line - value, *sum)
+                } else {
+                    line.mul_add_precise(value, *sum)
+                };
             }
         }
     }
     sums
+}
+
+/// Gives `visit` each panel's index, and its kernel values with each row of a group.
+#[inline(always)]
+fn each_panel<S: Simd, T: Real>(
+    simd: S,
+    (kernel, radial): (Kernel, bool),
+    panels: &[T],
+    group: &[T],
+    mut visit: impl FnMut(usize, [T::Line<S>; GROUP]),
+) {
+    let size = group.len() / GROUP * T::LANES;
+    // Under AVX-512 one panel is only four running sums, and it takes eight to keep the multipliers busy.
+    let pairs = if S::u8s::LEN == 64 { panels.len() / (2 * size) } else { 0 };
+    let (paired, rest) = panels.split_at(2 * pairs * size);
+    for (pair, panels) in paired.chunks_exact(2 * size).enumerate() {
+        let [first, second] =
+            if radial { products(simd, true, panels, group) } else { products(simd, false, panels, group) };
+        visit(2 * pair, kernel.apply(first));
+        visit(2 * pair + 1, kernel.apply(second));
+    }
+    for (index, panel) in (2 * pairs..).zip(rest.chunks_exact(size)) {
+        let [only] =
+            if radial { products(simd, true, panel, group) } else { products(simd, false, panel, group) };
+        visit(index, kernel.apply(only));
+    }
 }
 
 /// A kernel over rows of one frame, in one precision.
@@ -141,15 +169,22 @@ impl Gram<'_> {
         let (width, radial, kernel) = (self.frame.origin.len(), self.frame.radial, self.kernel);
         for (pass, panels) in panels.chunks(panels_per_pass(width) * T::LANES * width).enumerate() {
             for (group, out) in groups.chunks_exact(GROUP * width).zip(out.chunks_exact_mut(GROUP * stride)) {
-                for (index, panel) in panels.chunks_exact(T::LANES * width).enumerate() {
-                    let column = (pass * panels_per_pass(width) + index) * T::LANES;
-                    for (row, line) in kernel.apply(products(simd, radial, panel, group)).iter().enumerate() {
-                        let slots = &mut out[row * stride + column..][..T::LANES];
-                        for (slot, value) in slots.iter_mut().zip(line.as_slice()) {
-                            *slot = value.to_f64() as f32;
+                each_panel(
+                    simd,
+                    (kernel, radial),
+                    panels,
+                    group,
+                    #[inline(always)]
+                    |index, lines| {
+                        let column = (pass * panels_per_pass(width) + index) * T::LANES;
+                        for (row, line) in lines.iter().enumerate() {
+                            let slots = &mut out[row * stride + column..][..T::LANES];
+                            for (slot, value) in slots.iter_mut().zip(line.as_slice()) {
+                                *slot = value.to_f64() as f32;
+                            }
                         }
-                    }
-                }
+                    },
+                );
             }
         }
     }
@@ -217,16 +252,20 @@ impl Expansion {
         {
             for (group, sums) in groups.chunks_exact(GROUP * width).zip(sums.chunks_mut(GROUP)) {
                 let mut totals = [T::Line::<S>::splat(simd, T::default()); GROUP];
-                for (panel, factors) in
-                    panels.chunks_exact(T::LANES * width).zip(coefficients.chunks_exact(T::LANES))
-                {
-                    let factors = T::Line::<S>::from_slice(simd, factors);
-                    for (total, line) in
-                        totals.iter_mut().zip(kernel.apply(products(simd, radial, panel, group)))
-                    {
-                        *total = line.mul_add_precise(factors, *total);
-                    }
-                }
+                each_panel(
+                    simd,
+                    (kernel, radial),
+                    panels,
+                    group,
+                    #[inline(always)]
+                    |index, lines| {
+                        let factors =
+                            T::Line::<S>::from_slice(simd, &coefficients[index * T::LANES..][..T::LANES]);
+                        for (total, line) in totals.iter_mut().zip(lines) {
+                            *total = line.mul_add_precise(factors, *total);
+                        }
+                    },
+                );
                 for (sum, total) in sums.iter_mut().zip(totals) {
                     *sum += total.reduce_sum().to_f64();
                 }
