@@ -61,24 +61,26 @@ impl Distinct {
         for row in (0..count).filter(|&row| set.weight(row) > 0.0) {
             let hash = hashes[row];
             simd::prefetch(&slots[hashes[(row + 16).min(count - 1)] as usize & mask]);
-            let is_same = |kept: usize| {
-                let other: usize = rows[kept];
-                hashes[kept] == hash
-                    && labels[other] == labels[row]
-                    && x.row(other).iter().zip(x.row(row)).all(|(a, b)| a.to_bits() == b.to_bits())
+            // A slot's spare high bits hold some of the hash, which turns most strangers away unread.
+            let tag = (hash >> 32) as u32 & !mask as u32;
+            let is_same = |entry: u32| {
+                let other = || -> usize { rows[entry as usize & mask] };
+                (entry ^ tag) as usize <= mask
+                    && labels[other()] == labels[row]
+                    && x.row(other()).iter().zip(x.row(row)).all(|(a, b)| a.to_bits() == b.to_bits())
             };
             let mut slot = hash as usize & mask;
-            while slots[slot] != VACANT && !is_same(slots[slot] as usize) {
+            while slots[slot] != VACANT && !is_same(slots[slot]) {
                 slot = (slot + 1) & mask;
             }
             if slots[slot] == VACANT {
-                slots[slot] = rows.len() as u32;
+                slots[slot] = tag | rows.len() as u32;
                 hashes[rows.len()] = hash;
                 rows.push(row);
                 weights.push(0.0);
                 copies.push(0.0);
             }
-            let (kept, weight) = (slots[slot] as usize, set.weight(row));
+            let (kept, weight) = (slots[slot] as usize & mask, set.weight(row));
             weights[kept] += weight;
             copies[kept] += ((weight + 0.5) as u32).max(1) as f32;
         }
