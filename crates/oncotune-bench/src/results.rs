@@ -76,8 +76,8 @@ pub(crate) fn row(
             Err(error) => failures.push(format!("{name} failed: {error:#}").replace(['|', '\n', '\r'], " ")),
         }
     }
-    let reference = peers.first().map(|peer| peer.1.clone());
-    let quality = |of: &Measured| judge(&of.first.output, &reference.as_ref().unwrap_or(of).first.output);
+    let (reference, mut peers) = (peers.first().map(|peer| &peer.1), Vec::from_iter(&peers));
+    let quality = |of: &Measured| judge(&of.first.output, &reference.unwrap_or(of).first.output);
     peers.sort_by(|a, b| a.1.median().total_cmp(&b.1.median()));
 
     let our_quality = ours.first().map(|ours| quality(&ours.1)).unwrap_or_default();
@@ -89,12 +89,12 @@ pub(crate) fn row(
     let ratio = ours.first().zip(peers.first()).map(|(ours, peer)| peer.1.median() / ours.1.median());
     let ratio =
         ratio.map(|ratio| format!("{0}{1}x{0}", if ratio < GOAL { "**" } else { "" }, rounded(ratio, 3)));
-    let slower = Vec::from_iter(peers.iter().skip(1).map(cell).chain(failures));
+    let slower = Vec::from_iter(peers.iter().copied().skip(1).map(cell).chain(failures));
     format!(
         "| {work} | {threads} | {} | {} | {} | {} |",
         ratio.unwrap_or_default(),
         Vec::from_iter(ours.iter().map(cell)).join("<br>"),
-        peers.first().map(cell).unwrap_or_default(),
+        peers.first().copied().map(cell).unwrap_or_default(),
         slower.join("<br>")
     )
 }

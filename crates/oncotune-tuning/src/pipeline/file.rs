@@ -10,7 +10,7 @@ use oncotune_encoding::Encoder;
 use oncotune_models::Classifier;
 use serde::de::{DeserializeOwned, IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
-use serde_json::value::{RawValue, to_raw_value};
+use serde_json::value::RawValue;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Pipeline, Provenance, any_model};
@@ -23,9 +23,10 @@ const VERSION: u64 = 1;
 const MAX_BYTES: u64 = 1 << 30;
 /// Stands for the file in messages about text that is in none.
 const IN_MEMORY: &str = "the JSON";
+const CLOSING: &str = "}\n";
 
 /// What every version of the format shares.
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 struct Envelope<'a> {
     format: String,
     version: u64,
@@ -67,7 +68,7 @@ impl<M: Classifier + Serialize + 'static> Pipeline<M> {
 
     fn serialize(&self) -> serde_json::Result<String> {
         let [negative, positive] = self.classes.clone();
-        let body = to_raw_value(&Body {
+        let body = serde_json::to_string(&Body {
             kind: any_model::kind_of(&self.model).into(),
             positive,
             negative,
@@ -77,16 +78,7 @@ impl<M: Classifier + Serialize + 'static> Pipeline<M> {
             feature_means: Cow::Borrowed(&self.feature_means),
             model: &self.model,
         })?;
-        let envelope = Envelope {
-            format: FORMAT.into(),
-            version: VERSION,
-            checksum: checksum(&body),
-            pipeline: Some(&body),
-        };
-        let mut json = Vec::with_capacity(body.get().len() + 128);
-        serde_json::to_writer(&mut json, &envelope)?;
-        json.push(b'\n');
-        String::from_utf8(json).map_err(serde::ser::Error::custom)
+        Ok([&opening(&body), &body, CLOSING].concat())
     }
 }
 
@@ -135,7 +127,7 @@ fn read<M: Classifier>(
 ) -> Result<Pipeline<M>> {
     check_size(path, bytes.len() as u64)?;
     let assemble = || {
-        let body = open_envelope(bytes)?;
+        let body = body_as_written(bytes).map_or_else(|| open_envelope(bytes), Ok)?;
         let mut kind = Err(serde::de::Error::missing_field("kind"));
         // This stops at `kind`, and so always ends in an error about the rest.
         serde_json::Deserializer::from_str(body).deserialize_map(FindKind(&mut kind)).ok();
@@ -209,7 +201,7 @@ fn open_envelope(bytes: &[u8]) -> Result<&str, String> {
         ));
     }
     match envelope.pipeline {
-        Some(body) if checksum(body) == envelope.checksum => Ok(body.get()),
+        Some(body) if checksum(body.get()) == envelope.checksum => Ok(body.get()),
         _ => Err("was edited, reformatted or damaged after it was saved: its checksum does not match".into()),
     }
 }
@@ -228,8 +220,20 @@ fn check_parts<M: Classifier>(pipeline: &Pipeline<M>) -> Result<(), String> {
     Ok(())
 }
 
-fn checksum(body: &RawValue) -> String {
-    format!("xxh3:{:016x}", xxh3_64(body.get().as_bytes()))
+fn checksum(body: &str) -> String {
+    format!("xxh3:{:016x}", xxh3_64(body.as_bytes()))
+}
+
+/// The [`Envelope`] up to the body. serde would scan the body once more to wrap it, and again to unwrap it.
+fn opening(body: &str) -> String {
+    format!(r#"{{"format":"{FORMAT}","version":{VERSION},"checksum":"{}","pipeline":"#, checksum(body))
+}
+
+/// The body of a file that is byte for byte as this release writes it.
+fn body_as_written(bytes: &[u8]) -> Option<&str> {
+    let text = str::from_utf8(bytes).ok()?;
+    let (_, body) = text.strip_suffix(CLOSING)?.split_once(r#""pipeline":"#)?;
+    text.starts_with(&opening(body)).then_some(body)
 }
 
 fn check_size(path: &Path, bytes: u64) -> Result<()> {

@@ -80,7 +80,9 @@ fn a_cut_edited_or_newer_file_is_refused() {
     assert_fails(load(&text.replace("\"version\":1", "\"version\":2")), "upgrade oncotune");
     assert_fails(load(&text.replace("signal", "sygnal")), "edited");
     assert_fails(load(&format!("\u{feff}{text}")), "byte-order mark");
-    assert_eq!(Pipeline::from_json(&text).unwrap().to_json().unwrap(), text);
+    for ending in ["\n", "\r\n", ""] {
+        assert_eq!(Pipeline::from_json(text.replace('\n', ending)).unwrap().to_json().unwrap(), text);
+    }
     assert_fails(Pipeline::from_json(text.replace("signal", "sygnal")), "the JSON: was edited");
     assert_fails(load("gene,vaf\n"), "not an oncotune pipeline");
     assert_fails(load(&"[".repeat(100_000)), "not an oncotune pipeline");
