@@ -200,7 +200,7 @@ fn pay_out(leaves: &[f64; 256], places: &[u8], scores: &mut [f64]) {
     }
 }
 
-/// Compiled without AVX-512, whose gathers take twice as long as these loads.
+/// Compiled without AVX-512, whose gathers are slower than these loads.
 #[inline(never)]
 fn pay_out_plainly(leaves: &[f64; 256], places: &[u8], scores: &mut [f64]) {
     pay_out(leaves, places, scores);
