@@ -57,7 +57,12 @@ mod tests {
 
     #[test]
     fn every_simd_level_and_thread_count_gives_the_same_bits() {
-        let x = Array2::from_shape_fn((600, 9), |(row, column)| ((row * (column + 3)) as f64).sin());
+        // Logistic regression takes Newton's steps on the narrow table, and L-BFGS's on the wide one.
+        [9, 150].into_iter().for_each(assert_same_bits);
+    }
+
+    fn assert_same_bits(columns: usize) {
+        let x = Array2::from_shape_fn((600, columns), |(row, column)| ((row * (column + 3)) as f64).sin());
         let labels = Vec::from_iter(x.outer_iter().map(|row| row[0] + row[1] * row[2] + row[8] / 2.0 > 0.2));
         let rows = TrainingSet::new(x.view(), &labels).unwrap();
         assert_same_everywhere(|| {
