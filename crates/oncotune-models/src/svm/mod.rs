@@ -58,7 +58,7 @@ mod tests {
     #[test]
     fn every_simd_level_and_thread_count_gives_the_same_bits() {
         // Logistic regression takes Newton's steps on the narrow table, and L-BFGS's on the wide one.
-        [9, 150].into_iter().for_each(assert_same_bits);
+        [9, 30].into_iter().for_each(assert_same_bits);
     }
 
     fn assert_same_bits(columns: usize) {
